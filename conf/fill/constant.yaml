@@ -1,0 +1,3 @@
+constant:
+  kind: constant
+  value: 0

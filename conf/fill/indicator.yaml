@@ -1,0 +1,2 @@
+indicator:
+  kind: indicator

@@ -1,0 +1,2 @@
+mean:
+  kind: mean

@@ -1,0 +1,2 @@
+median:
+  kind: median

@@ -1,0 +1,2 @@
+mode:
+  kind: mode

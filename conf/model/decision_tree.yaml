@@ -1,0 +1,3 @@
+decision_tree:
+  kind: decision_tree
+  max_depth: [3, 5]

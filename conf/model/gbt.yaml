@@ -1,0 +1,4 @@
+gbt:
+  kind: gbt
+  max_iter: [20, 50]
+  max_depth: [4]

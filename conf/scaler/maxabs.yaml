@@ -1,0 +1,2 @@
+maxabs:
+  kind: maxabs

@@ -1,0 +1,2 @@
+minmax:
+  kind: minmax

@@ -1,0 +1,2 @@
+none:
+  kind: none

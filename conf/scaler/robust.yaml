@@ -1,0 +1,2 @@
+robust:
+  kind: robust

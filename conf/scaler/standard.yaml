@@ -1,0 +1,2 @@
+standard:
+  kind: standard

@@ -1,0 +1,3 @@
+from sparksweep.cli import run
+
+run()

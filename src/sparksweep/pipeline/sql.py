@@ -1,0 +1,43 @@
+"""Values and names as Spark SQL. Whatever they hold, they stay values and names."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+# SQLTransformer replaces __THIS__, and Spark replaces ${...}, even inside quotes.
+_UNSAFE = re.compile(r"['\\\x00-\x1f]|\$(?=\{)|_(?=_THIS__)")
+
+
+def text(value: str) -> str:
+    return "'" + _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", value) + "'"
+
+
+def texts(values: Iterable[str]) -> str:
+    return ", ".join(map(text, values))
+
+
+def number(value: float) -> str:
+    return f"{float(value)!r}D"
+
+
+def name(column: str) -> str:
+    quoted = "`" + column.replace("`", "``") + "`"
+    return f"IDENTIFIER({text(quoted)})" if "${" in column or "__THIS__" in column else quoted
+
+
+def lookup(key: str, table: Mapping[str, float], otherwise: float) -> str:
+    if not table:
+        return number(otherwise)
+    entries = ", ".join(f"{text(level)}, {number(value)}" for level, value in table.items())
+    return f"coalesce(try_element_at(map({entries}), {key}), {number(otherwise)})"
+
+
+def let(variable: str, value: str, body: str) -> str:
+    """Compute a value once, and use it by name."""
+    return f"transform(array({value}), {variable} -> {body})[0]"
+
+
+def extended(query: str, columns: Mapping[str, str], without: Iterable[str] = ()) -> str:
+    """The query with these expressions as further columns, by name."""
+    dropped = ", ".join(without)
+    selected = [f"* EXCEPT ({dropped})" if dropped else "*", *(f"{sql} AS {new}" for new, sql in columns.items())]
+    return query if selected == ["*"] else f"SELECT {', '.join(selected)} FROM ({query})"

@@ -1,0 +1,1 @@
+"""Learn fills, levels, scales and rates from the training part of a fold."""

@@ -1,0 +1,1 @@
+"""Cross-validate the grid, and pick and refit the winner."""

@@ -1,0 +1,74 @@
+"""What is chosen from out-of-fold predictions: rounds, decision thresholds and a blend's weights.
+
+Each is chosen once from all folds, for the final model, and once for each fold from the other folds alone, for that
+fold's score. So no score has seen its own rows.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from sparksweep.fitted.model import decide
+from sparksweep.fitted.values import Array
+from sparksweep.search import metrics
+
+T = TypeVar("T")
+MOST_MEMBERS, MOST_NODES = 6, 500_000  # of a blend, so that Spark loads it in seconds
+_LEAST_WEIGHT, _STEPS, _BLEND_ROWS = 0.03, 150, 100_000
+
+
+def _cross_fitted(choose: Callable[[list[Array]], T], folds: Sequence[Array]) -> tuple[T, list[T]]:
+    return choose(list(folds)), [choose([*folds[:k], *folds[k + 1 :]]) for k in range(len(folds))]
+
+
+def rounds(sizes: Sequence[int], staged: Sequence[Mapping[int, Array]], ys: Sequence[Array]) -> tuple[int, list[int]]:
+    curves = [
+        np.array([metrics.losses(y, fold[size]).sum() for size in sizes]) for fold, y in zip(staged, ys, strict=True)
+    ]
+    return _cross_fitted(lambda some: sizes[np.sum(some, axis=0).argmin()], curves)
+
+
+def thresholds(
+    metric: str, shares: Sequence[Array], ys: Sequence[Array], positive: int
+) -> tuple[tuple[float, ...], list[tuple[float, ...]]]:
+    """For two classes, any cut. For more, each class's share of the rows to some power."""
+    classes = shares[0].shape[1]
+    if metric not in ("f1", "balanced_accuracy"):
+        return (), [()] * len(ys)
+    if classes == 2:
+        cuts = 1 / (1 + np.exp(-np.array(sorted(np.linspace(-8, 8, 129), key=abs))))
+        options = np.c_[1 - cuts, cuts]
+    else:
+        prior = np.bincount(np.concatenate(ys), minlength=classes).clip(1) / sum(map(len, ys))
+        options = prior ** np.linspace(0, 1.5, 16)[:, None]
+    tried = [tuple(option) for option in options.tolist()]
+    counts = [
+        np.array([metrics.confusion(y, decide(fold, option), classes) for option in tried])
+        for fold, y in zip(shares, ys, strict=True)
+    ]
+    return _cross_fitted(lambda some: tried[metrics.of_counts(np.sum(some, axis=0), positive)[metric].argmax()], counts)
+
+
+def weights(shares: Sequence[Sequence[Array]], nodes: Sequence[int], ys: Sequence[Array]) -> tuple[Array, list[Array]]:
+    """`shares` has each member's folds. The weights of least log loss, on a few members."""
+    most = _BLEND_ROWS // len(ys)
+    right = [
+        np.column_stack([metrics.of_true_class(y[:most], member[k][:most]) for member in shares])
+        for k, y in enumerate(ys)
+    ]
+    return _cross_fitted(lambda some: _few_weights(np.vstack(some), np.array(nodes)), right)
+
+
+def _few_weights(right: Array, nodes: Array) -> Array:
+    kept, weight = np.arange(len(nodes)), np.full(len(nodes), 1 / len(nodes))
+    while True:
+        columns = right[:, kept]
+        for _ in range(_STEPS if len(kept) == len(nodes) else _STEPS // 5):  # expectation-maximisation
+            weight = weight * (1 / (columns @ weight) @ columns) / len(columns)
+        too_large = nodes[kept].sum() > MOST_NODES
+        if len(kept) == 1 or not (too_large or len(kept) > MOST_MEMBERS or weight.min() < _LEAST_WEIGHT):
+            return np.bincount(kept, weight / weight.sum(), len(nodes))
+        order = np.argsort(-weight / (1 + too_large * nodes[kept]), kind="stable")
+        order = np.sort(order[: len(kept) - max((len(kept) - MOST_MEMBERS) // 3, 1)])
+        kept, weight = kept[order], weight[order]

@@ -1,0 +1,1 @@
+"""Read a table, decide what each column is, and split the rows."""
