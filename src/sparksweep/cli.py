@@ -1,5 +1,7 @@
 """Arguments in, exit status out."""
 
+import gc
+import logging
 import os
 import signal
 import sys
@@ -25,6 +27,7 @@ def run() -> None:
     if not os.environ.get("SPARKSWEEP_DEBUG"):
         warnings.simplefilter("ignore")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    gc.set_threshold(200_000)  # imports make a million objects that all stay
     sys.setswitchinterval(0.0005)  # native fits give up the interpreter often, and must not wait long to get it back
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
@@ -35,6 +38,7 @@ def run() -> None:
         status = 128 + stopped.args[0]
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+    logging.disable()  # Py4J logs every object that outlives the JVM
     if session := sys.modules.get("sparksweep.spark.session"):
         session.stop(gently=False)
     with suppress(OSError):

@@ -20,7 +20,7 @@ from sparksweep.search.folds import Folds
 from sparksweep.search.results import Board, Judge, Result
 from sparksweep.spark.session import Spark
 from sparksweep.table import hashing, load, source
-from sparksweep.table.split import TEST, Rows
+from sparksweep.table.rows import TEST, Rows
 from sparksweep.tracking import flavours
 from sparksweep.tracking.job import Job, tracked
 from sparksweep.tracking.record import ARTIFACTS, MODEL, Record
@@ -36,7 +36,7 @@ def train(settings: Train, spark: Spark, given: Any = None, nested: bool = False
         job.table(table, name, path)
         rows = load.rows_of(table, settings)
         board, fitted = search(settings, table, rows, spark, job)
-        model = assemble(fitted[board.winner], board.winner, table, settings)
+        model = assemble(fitted[board.winner], board.winner.thresholds, table, settings)
         saved = save(model, table, folder / MODEL)
         checked = background.submit(parity.check, saved, folder / MODEL / flavours.PIPELINE, table.sample, spark)
         console.leaderboard(board)
@@ -65,19 +65,22 @@ def search(
     judge = Judge(settings.search.metric, [rows.y[rows.part == fold] for fold in range(split.folds)], positive)
     with engines.Engine(name, at_once, Folds(rows, table.roles, split.seed), table, spark) as engine:
         with console.progress(len(candidates), judge.metric) as advance:
-            board = crossval.run(candidates, engine, judge, settings.search, [job.candidate, advance])
+            board = crossval.run(
+                candidates, engine, judge, settings.search, [job.candidate, advance, lambda _: spark.raise_if_failed()]
+            )
         fitted = refit.refit(board.family_bests if split.test or settings.report.models else [board.winner], engine)
     for result, members in fitted.items():
         refit.score(result, members, "test", rows.held_out(TEST), positive)
-    refit.score(board.winner, fitted[board.winner], "train", rows.training(None), positive)
+        if result is board.winner or settings.report.models:
+            refit.score(result, members, "train", rows.training(None), positive)
     return board, fitted
 
 
-def assemble(members: Sequence[Member], winner: Result, table: load.Profile, settings: Train) -> Model:
+def assemble(members: Sequence[Member], thresholds: tuple[float, ...], table: load.Profile, settings: Train) -> Model:
     assert table.label
     sources = table.sources.only(variable.source for member in members for variable in needs(member.features))
     trained_on = hashing.fingerprint(hashing.as_read_by(sources, table.typed, table.y), table.frame and table.total)
-    return Model(sources, tuple(members), table.label, winner.thresholds, table.id_column(settings), trained_on)
+    return Model(sources, tuple(members), table.label, thresholds, table.id_column(settings), trained_on)
 
 
 def save(model: Model, table: load.Profile, folder: Path) -> Model:

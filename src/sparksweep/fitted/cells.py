@@ -9,7 +9,6 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 SPACES = " \t\r\n\x00\u00a0"
 TRUE, FALSE = ("true", "yes", "t", "y", "1"), ("false", "no", "f", "n", "0")
@@ -53,6 +52,8 @@ def text(cell: Any) -> str | None:
         return None if math.isnan(cell) else np.format_float_positional(cell + 0, trim="-")
     if isinstance(cell, list | dict | bytes | np.ndarray):
         raise ValueError("is not a single value")
+    import pandas as pd  # only here, so that checking the settings does not wait for it
+
     return None if pd.isna(cell) else str(cell)
 
 

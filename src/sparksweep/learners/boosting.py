@@ -20,6 +20,7 @@ class Boosting(TreeLearner):
     early_stopping: bool = False
 
     grows = "max_iter"
+    libraries = ("xgboost",)
 
     @property
     def stops_early(self) -> bool:

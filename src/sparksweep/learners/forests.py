@@ -21,6 +21,7 @@ class DecisionTree(TreeLearner):
 
     kind: ClassVar[str] = "tree"
     splitter: ClassVar[str] = "best"
+    libraries = ("sklearn.tree", "xgboost")
 
     def sampling(self, features: int) -> tuple[int, float | None, int]:
         """The number of trees, the share of rows that each draws (None for all, once), and the features per split."""

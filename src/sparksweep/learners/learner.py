@@ -50,6 +50,9 @@ class Learner(Section):
     is_linear: ClassVar[bool] = False  # it sees scaled numbers and one-hot categories
     grows: ClassVar[str] = ""  # the setting whose smaller values are the start of a larger fit
     needs_mllib: ClassVar[bool] = False
+    libraries: ClassVar[
+        tuple[str, ...]
+    ] = ()  # imported before the fits, because threads importing at once can deadlock
 
     @property
     def ramps(self) -> int:

@@ -22,6 +22,7 @@ class Logistic(Learner):
     max_iter: Count = 100
 
     is_linear = True
+    libraries = ("scipy.optimize",)
 
     def in_memory(self, training: Training, seed: int) -> Linear:
         """MLlib's objective by MLlib's method. scikit-learn's solvers stall on the unscaled columns of scaler=none."""
@@ -82,6 +83,7 @@ class SgdLogistic(Learner):
     fit_intercept: bool = False
 
     is_linear = needs_mllib = True
+    libraries = ("pyspark.mllib.classification",)
 
     def obstacle(self, engine: str, classes: int) -> str:
         if self.class_weight != "none":

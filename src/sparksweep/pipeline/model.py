@@ -97,10 +97,3 @@ class Loaded:
         for stage in self._stages:
             rows = stage.transform(rows)
         return type(frame)(rows, self._session)
-
-    def answers(self, frame: Any, *kept: str) -> Any:
-        """`prediction`, and `probability` as an array."""
-        rows = self.transform(frame)
-        column = rows["probability"]
-        as_array = getattr(self._session._jvm, "org.apache.spark.ml.functions").vector_to_array(column._jc, "float64")
-        return rows.select("prediction", type(column)(as_array).alias("probability"), *kept)

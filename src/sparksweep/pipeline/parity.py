@@ -1,5 +1,6 @@
 """One model, one answer: the saved PipelineModel and the saved scorer must agree before anything is registered."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -29,11 +30,13 @@ def check(model: Model, pipeline: Path, sample: pa.Table, spark: Spark) -> float
     except BadInput:  # an expression may well refuse such rows
         rows = pa.concat_tables([sample, _probes(model, sample, computed)])
         ours = _scored(model, rows, spark)
+    session = spark.session
     try:
-        answers = Loaded(spark.session, spark.share(pipeline)).answers(spark_frame(spark.session, rows)).collect()
+        scored = Loaded(session, spark.share(pipeline)).transform(spark_frame(session, rows))
+        answers = scored.selectExpr("prediction", "string(probability) AS probability").collect()
     except Exception as error:
         raise UserError(f"Spark cannot run the winning model, so it is not registered: {reason(error)}") from error
-    difference = float(np.abs(np.array([row.probability for row in answers]) - ours).max())
+    difference = float(np.abs(np.array([json.loads(row.probability) for row in answers]) - ours).max())
     weighed, theirs = ours / np.array(model.thresholds or 1.0), np.array([row.prediction for row in answers], int)
     each = np.arange(len(ours))
     margin = (weighed[each, decide(ours, model.thresholds)] - weighed[each, theirs]).max()

@@ -8,7 +8,7 @@ from sparksweep.fitted.features import Lookup
 from sparksweep.fitted.values import Array, Text
 from sparksweep.fitted.variables import Variable, levels
 from sparksweep.prepare.fills import MOST_KEYS, by_frequency
-from sparksweep.table.split import INNER_FOLDS, Rows
+from sparksweep.table.rows import INNER_FOLDS, Rows
 
 _MOST_CLASSES = 10
 

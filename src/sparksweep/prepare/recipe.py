@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,10 +11,7 @@ from sparksweep.fitted.variables import Variable, levels, numbers
 from sparksweep.prepare import categories, rates
 from sparksweep.prepare.fills import Fill
 from sparksweep.prepare.scalers import Scaler
-from sparksweep.table.split import Rows
-
-if TYPE_CHECKING:
-    from sparksweep.table.roles import Roles
+from sparksweep.table.rows import Roles, Rows
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class Prepared:
         return x
 
 
-def prepare(recipe: Recipe, roles: "Roles", rows: Rows) -> Prepared:
+def prepare(recipe: Recipe, roles: Roles, rows: Rows) -> Prepared:
     features: list[Feature] = [f for variable in roles.numbers for f in _number(variable, recipe, roles, rows)]
     features += [_category(variable, recipe, roles, rows) for variable in roles.categories]
     features += [categories.frequency(variable, levels(rows.viewed, variable)) for variable in roles.counted]
@@ -45,7 +41,7 @@ def prepare(recipe: Recipe, roles: "Roles", rows: Rows) -> Prepared:
     return Prepared((*features, *(rate.feature for rate in rated)), dict(enumerate(rated, len(features))))
 
 
-def _number(variable: Variable, recipe: Recipe, roles: "Roles", rows: Rows) -> Iterator[Feature]:
+def _number(variable: Variable, recipe: Recipe, roles: Roles, rows: Rows) -> Iterator[Feature]:
     feature: Filled = recipe.fill.learn(variable, rows.viewed, roles.keys, roles.categories)
     if recipe.scaler:
         values = feature.filled(rows.viewed)
@@ -57,7 +53,7 @@ def _number(variable: Variable, recipe: Recipe, roles: "Roles", rows: Rows) -> I
         yield WasMissing(variable)
 
 
-def _category(variable: Variable, recipe: Recipe, roles: "Roles", rows: Rows) -> Feature:
+def _category(variable: Variable, recipe: Recipe, roles: Roles, rows: Rows) -> Feature:
     column = levels(rows.viewed, variable)
     encoding = "nominal" if recipe.scaler is None else "number" if variable.codes else "one_hot"
     feature = categories.coded(variable, column, recipe.fill.gap_level, encoding)

@@ -30,5 +30,6 @@ def write(
             text, file = (explain.tree if is_tree else explain.weights)(member, table), f"{result.params['model']}.txt"
             (folder / file).write_text(text + "\n", encoding="utf-8")
             lines = text.splitlines()
-            console.say("", result.name, *(f"  {line}" for line in lines[:_PRINTED_LINES]))
+            title = f"{result.name} (train_accuracy {result.metrics['train_accuracy']:.4f})"
+            console.say("", title, *(f"  {line}" for line in lines[:_PRINTED_LINES]))
             console.say(*([f"  ... The rest is in the run's {file}."] if len(lines) > _PRINTED_LINES else []))

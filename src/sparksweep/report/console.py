@@ -15,7 +15,7 @@ from sparksweep.fitted.values import Text, gaps
 from sparksweep.search.results import Board, Result
 from sparksweep.table.columns import Column
 from sparksweep.table.load import Profile
-from sparksweep.table.split import TEST, Rows
+from sparksweep.table.rows import TEST, Rows
 
 _SHOWN_COLUMNS, _SHOWN_RESULTS = 14, 12
 

@@ -11,7 +11,7 @@ from sparksweep.fitted.heads import Trees
 from sparksweep.fitted.model import Member
 from sparksweep.search import metrics
 from sparksweep.search.results import Board, Result
-from sparksweep.table.split import Rows
+from sparksweep.table.rows import Rows
 
 _STEPS, _FEWEST_ROWS, _MOST_ROWS = 2e7, 200, 2000  # steps down a tree: about a fifth of a second's worth
 

@@ -12,7 +12,7 @@ from sparksweep.report import curves, findings
 from sparksweep.search import metrics
 from sparksweep.search.results import Board
 from sparksweep.table.load import Profile
-from sparksweep.table.split import TEST, Rows
+from sparksweep.table.rows import TEST, Rows
 
 _MOST_CURVES, _MOST_CLASSES = 6, 20
 

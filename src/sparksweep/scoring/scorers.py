@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from sparksweep.config.settings import Scoring
 from sparksweep.fitted.derived import typed_arrow
@@ -58,7 +59,7 @@ class _Pipeline:
         self._loaded = Loaded(spark.session, spark.share(fetched.pipeline.resolve()))
 
     def answers(self, block: Block) -> tuple[Array, Array]:
-        import pyarrow as pa
+        from pyspark.ml.functions import vector_to_array
 
         from sparksweep.spark import parquet
 
@@ -67,6 +68,11 @@ class _Pipeline:
         for index, part in enumerate(table.to_batches(20_000)):
             schema = parquet.write(pa.table(part), folder / f"{index}.parquet")
         frame = parquet.read(self._spark.session, self._spark.share(folder), schema)
-        answers = self._loaded.answers(frame, _ROW).toArrow().sort_by(_ROW)
+        rows = self._loaded.transform(frame)
+        answers = (
+            rows.select("prediction", vector_to_array(rows.probability).alias("probability"), _ROW)
+            .toArrow()
+            .sort_by(_ROW)
+        )
         shares = answers["probability"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
         return shares, np.asarray(answers["prediction"], int)

@@ -17,7 +17,7 @@ from sparksweep.search.engines import Engine
 from sparksweep.search.folds import Scored
 from sparksweep.search.grid import Candidate, Fit
 from sparksweep.search.results import Board, Judge, Part, Result
-from sparksweep.table.split import TEST
+from sparksweep.table.rows import TEST
 
 
 def run(
@@ -36,6 +36,7 @@ def run(
             watcher(result)
 
     has_gaps = any((gaps(values) & (rows.part != TEST)).any() for values in rows.viewed.values())
+    engine.load_libraries(candidate.learner for candidate in candidates)
     schedule = _Schedule(engine, len(judge.ys), search)
     for fit, group, futures in schedule.started(grid.fits(candidates, has_gaps)):
         try:

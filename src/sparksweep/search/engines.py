@@ -1,6 +1,8 @@
 """Where the fits run: in threads here, as Spark tasks, or on MLlib."""
 
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
 from typing import Any, Self
 
 from threadpoolctl import threadpool_limits
@@ -18,7 +20,7 @@ from sparksweep.spark import machine, tasks
 from sparksweep.spark.session import Spark
 from sparksweep.table.limits import MOST_LEVELS
 from sparksweep.table.load import Profile
-from sparksweep.table.split import Rows
+from sparksweep.table.rows import Rows
 
 _COPIES = 3  # of its matrix that a fit may hold
 
@@ -61,6 +63,12 @@ class Engine:
         self._limits.restore_original_limits()
         if self._tasks:
             self._tasks.close()
+
+    def load_libraries(self, learners: Iterable[Learner]) -> None:
+        for learner in learners:
+            for library in learner.libraries if self.name == "memory" or learner.needs_mllib else ():
+                import_module(library)
+        threadpool_limits(1)
 
     def submit(self, function: Any, *arguments: Any) -> Future[Any]:
         return self._pool.submit(function, *arguments)

@@ -14,8 +14,7 @@ from sparksweep.fitted.model import Member, blocks
 from sparksweep.fitted.values import Array
 from sparksweep.learners.learner import Learner, Training
 from sparksweep.prepare.recipe import Recipe, prepare
-from sparksweep.table.roles import Roles
-from sparksweep.table.split import Rows
+from sparksweep.table.rows import Roles, Rows
 
 _CACHE_BYTES = 2**29
 

@@ -22,7 +22,7 @@ from sparksweep.search.folds import Folds, levels_of
 from sparksweep.spark import parquet
 from sparksweep.spark.session import Spark
 from sparksweep.table.load import Profile
-from sparksweep.table.split import INNER, INNER_FOLDS, PART, TEST, Rows
+from sparksweep.table.rows import INNER, INNER_FOLDS, PART, TEST, Rows
 
 _FILE_CELLS = 2_000_000
 

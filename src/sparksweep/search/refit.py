@@ -8,7 +8,7 @@ from sparksweep.search import metrics
 from sparksweep.search.engines import Engine
 from sparksweep.search.grid import grown_to
 from sparksweep.search.results import Part, Result
-from sparksweep.table.split import Rows
+from sparksweep.table.rows import Rows
 
 
 def refit(results: Sequence[Result], engine: Engine) -> dict[Result, tuple[Member, ...]]:

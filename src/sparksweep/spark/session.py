@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import threading
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from sparksweep.errors import UserError
 from sparksweep.spark.jvm import Jvm, is_local
 
 _ours: Jvm | None = None  # kept between jobs, so a multirun starts Java once
+_launching = threading.Lock()
 
 
 def stop(gently: bool = True) -> None:
@@ -49,7 +51,10 @@ class Spark:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
+        if _ours and _ours.has_started and not failure:
+            with suppress(Exception):
+                _ours.remember_classes()
         if self._shared and self._shared_is_used:
             with suppress(Exception):  # the job's own outcome matters more than a leftover
                 system, path = self.hadoop(self._shared)
@@ -65,15 +70,16 @@ class Spark:
 
     def start(self, long_job: bool = False) -> None:
         global _ours
-        if _ours and _ours.cluster != self._cluster:
-            stop()
-        if not self._callers and not _ours:
-            _ours = Jvm(self._cluster, long_job)
+        with _launching:
+            if _ours and (_ours.cluster != self._cluster or long_job > _ours.long_job):
+                stop()
+            if not self._callers and not _ours:
+                _ours = Jvm(self._cluster, long_job)
 
-    def restart_for_long_job(self) -> None:
-        if _ours and not _ours.long_job:
-            stop()
-        self.start(long_job=True)
+    def raise_if_failed(self) -> None:
+        """Without waiting for a JVM that is still starting."""
+        if _ours and _ours.has_started:
+            _ = _ours.session
 
     @property
     def session(self) -> Any:

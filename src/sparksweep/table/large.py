@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from sparksweep.config.settings import Train
 from sparksweep.spark.session import Spark
 from sparksweep.table.dialect import column_names
-from sparksweep.table.split import INNER, INNER_FOLDS, PART, TEST
+from sparksweep.table.rows import INNER, INNER_FOLDS, PART, TEST
 
 _KEY = "_ss_key"
 _GRAIN = 1_000_000_007

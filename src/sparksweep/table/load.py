@@ -19,6 +19,7 @@ from sparksweep.table import columns as profiling
 from sparksweep.table import files, hashing, identifiers, kinds, labels, leaks, roles, split
 from sparksweep.table.columns import Column
 from sparksweep.table.conventions import explained
+from sparksweep.table.rows import INNER, PART, Roles, Rows
 from sparksweep.table.source import Raw
 
 _KEPT_ROWS = 200
@@ -33,7 +34,7 @@ class Profile:
     sample: pa.Table
     columns: list[Column]
     sources: Sources
-    roles: roles.Roles
+    roles: Roles
     label: Label | None
     y: Array
     dealt: tuple[Array, Array] | None
@@ -57,7 +58,7 @@ class Profile:
 
 def profile(raw: Raw, settings: Train, spark: Spark, name: str) -> Profile:
     data, notes = settings.data, list(raw.notes)
-    table = raw.table.drop_columns([split.PART, split.INNER]) if raw.frame else raw.table
+    table = raw.table.drop_columns([PART, INNER]) if raw.frame else raw.table
     _check_names(table.column_names, settings, name)
     blank = np.asarray(files.empty_rows(table))
     if blank.all():
@@ -85,7 +86,7 @@ def profile(raw: Raw, settings: Train, spark: Spark, name: str) -> Profile:
     sources = Sources(inputs, _derive(parsed, inputs, columns, settings, spark))
     assigned = roles.assign(columns, settings)
     _check_columns(columns, y if label else None, rows, settings)
-    dealt = (raw.table[split.PART].to_numpy()[rows], raw.table[split.INNER].to_numpy()[rows]) if raw.frame else None
+    dealt = (raw.table[PART].to_numpy()[rows], raw.table[INNER].to_numpy()[rows]) if raw.frame else None
     return Profile(
         raw.total or len(table) - int(blank.sum()),
         kept.take(np.arange(min(5, len(kept)))),
@@ -94,7 +95,7 @@ def profile(raw: Raw, settings: Train, spark: Spark, name: str) -> Profile:
     )
 
 
-def rows_of(table: Profile, settings: Train) -> split.Rows:
+def rows_of(table: Profile, settings: Train) -> Rows:
     """Split the rows, unless a column stops the job."""
     assert table.label
     _raise_faults(column for column in table.columns if not column.left_out)
@@ -105,7 +106,7 @@ def rows_of(table: Profile, settings: Train) -> split.Rows:
     groups = typed[settings.split.group] if settings.split.group else None
     part, inner = table.dealt or split.deal(table.y, groups, settings.split)
     viewed = {variable: variable.view(typed[variable.source]) for variable in table.roles.variables}
-    return split.Rows(viewed, table.y, part, inner, len(table.label.classes))
+    return Rows(viewed, table.y, part, inner, len(table.label.classes))
 
 
 def require_column(name: str, setting: str, names: Sequence[str], table: str) -> None:

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,19 +12,7 @@ from sparksweep.fitted.variables import DATE_PARTS, DIGITS, Variable
 from sparksweep.table import kinds
 from sparksweep.table.columns import Column
 from sparksweep.table.limits import MANY_LEVELS, MOST_LEVELS
-
-
-@dataclass(frozen=True)
-class Roles:
-    numbers: tuple[Variable, ...]
-    categories: tuple[Variable, ...]
-    counted: tuple[Variable, ...]  # these also give their level's frequency
-    rated: tuple[Variable, ...]  # these give the label's rate in their level
-    keys: Mapping[str, Variable]  # the columns that a fill groups by
-
-    @property
-    def variables(self) -> list[Variable]:
-        return list(dict.fromkeys((*self.numbers, *self.categories, *self.rated, *self.keys.values())))
+from sparksweep.table.rows import Roles
 
 
 def group_columns(settings: Train) -> list[str]:

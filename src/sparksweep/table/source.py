@@ -50,7 +50,7 @@ def read(settings: Train, spark: Spark, given: Any = None) -> Raw:
 
         listing = remote.listing(path, spark)
         if listing.size > budget / _EXPANSION:
-            spark.restart_for_long_job()
+            spark.start(long_job=True)
             return _from_spark(*remote.frame(listing, settings.data, spark), settings, spark, budget)
         reader = remote.fetched(listing, settings.data, spark)
     else:
@@ -60,7 +60,7 @@ def read(settings: Train, spark: Spark, given: Any = None) -> Raw:
         held.append(block)
         size += block.get_total_buffer_size()
         if size > budget:
-            spark.restart_for_long_job()
+            spark.start(long_job=True)
             frame = _spilled(chain((held.pop() for _ in range(len(held))), blocks), spark)
             return _from_spark(frame, reader.separator, settings, spark, budget)
     try:

@@ -1,43 +1,12 @@
 """Deal the rows into a test part and folds, by what they hold and the seed."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from sparksweep.config.settings import Split
 from sparksweep.errors import UserError, counted
 from sparksweep.fitted.values import Array, Values, gaps
-from sparksweep.fitted.variables import Viewed
 from sparksweep.table import hashing
-
-TEST = -1
-PART, INNER = "_ss_part", "_ss_inner"  # the columns that hold them in Spark
-INNER_FOLDS = 10  # for rates, which a training row gets from the other inner folds
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    viewed: Viewed
-    y: Array
-    part: Array  # TEST, or the fold in which the row is held out
-    inner: Array
-    classes: int
-
-    def __len__(self) -> int:
-        return len(self.y)
-
-    def take(self, rows: Array | slice) -> "Rows":
-        if isinstance(rows, np.ndarray) and rows.dtype == bool:
-            rows = np.flatnonzero(rows)
-        viewed = {variable: values[rows] for variable, values in self.viewed.items()}
-        return Rows(viewed, self.y[rows], self.part[rows], self.inner[rows], self.classes)
-
-    def held_out(self, part: int | None) -> "Rows":
-        return self.take(self.part == part)
-
-    def training(self, fold: int | None) -> "Rows":
-        """The rows that a fold learns from; for None, those that the final model does."""
-        return self.take((self.part != TEST) & (self.part != fold))
+from sparksweep.table.rows import INNER_FOLDS, TEST
 
 
 def shuffled(keys: Array, seed: int) -> Array:

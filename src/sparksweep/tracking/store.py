@@ -2,14 +2,18 @@
 
 import logging
 import os
+import shutil
 import sqlite3
 import tempfile
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
+
+import platformdirs
 
 from sparksweep.config.secrets import scrub
 from sparksweep.errors import UserError, reason
@@ -66,20 +70,32 @@ def _answering(uri: str) -> "MlflowClient":
 
 
 def _create_if_new(uri: str) -> None:
-    """MLflow builds a SQLite store in place, where another job may find it half made. So build it elsewhere."""
+    """MLflow builds a SQLite store in place, where another job may find it half made. So put a whole one there."""
+    file = Path(unquote(uri.removeprefix("sqlite:///").partition("?")[0]))
+    if uri.startswith("sqlite:///") and file.name != ":memory:" and not file.exists():
+        # Building one takes seconds, so the first is kept for the next.
+        kept = platformdirs.user_cache_path("sparksweep") / f"empty-mlflow-{version('mlflow')}.db"
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            empty = kept if kept.exists() else _built(Path(folder, "empty.db"))
+            _copy_whole(empty, kept)
+            _copy_whole(empty, file)
+
+
+def _built(file: Path) -> Path:
     from mlflow import MlflowClient
 
-    file = Path(unquote(uri.removeprefix("sqlite:///").partition("?")[0]))
-    if not uri.startswith("sqlite:///") or file.name == ":memory:" or file.exists():
-        return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    whole = file.with_name(f".{file.name}.{uuid.uuid4().hex}")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        MlflowClient(f"sqlite:///{folder}/new.db")
+    MlflowClient(f"sqlite:///{file}")
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("DELETE FROM experiments")  # the default one, which names this directory
+    return file
+
+
+def _copy_whole(source: Path, target: Path) -> None:
+    """Never over a file. If it cannot be done, MLflow will build the store itself, or say why it cannot."""
+    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
+    with suppress(OSError):
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with closing(sqlite3.connect(f"{folder}/new.db")) as new, closing(sqlite3.connect(whole)) as copy:
-                new.backup(copy)
-            with suppress(OSError):  # another job was first, or there are no links here and MLflow must do it
-                os.link(whole, file)
+            os.link(shutil.copyfile(source, partial), target)
         finally:
-            whole.unlink(missing_ok=True)
+            partial.unlink()

@@ -1,0 +1,42 @@
+# @package _global_
+# Kaggle's passengers, with the features that published write-ups found to matter.
+defaults:
+  - override /fill: [group_median]
+  - override /scaler: [standard]
+  - override /model: [logistic, gbt, random_forest]
+
+data:
+  path: bundled:titanic.csv
+  label: Survived
+  id: PassengerId
+  columns: [Pclass, Sex, Age, Fare, Embarked]
+
+features:
+  derive:
+    title: >-
+      CASE WHEN Name LIKE '%, Master.%' THEN 'Master' WHEN Sex = 'male' THEN 'Mr'
+      WHEN Name LIKE '%, Miss.%' THEN 'Miss' ELSE 'Mrs' END
+    family_size: SibSp + Parch + 1
+    deck: coalesce(left(Cabin, 1), 'unknown')
+  # Women and boys who travelled together mostly shared one fate. A null key is in no group.
+  rates:
+    family_rate: CASE WHEN title != 'Mr' THEN concat_ws(' ', split_part(Name, ',', 1), int(Pclass), Embarked) END
+    ticket_rate: CASE WHEN title != 'Mr' THEN Ticket END
+
+fill:
+  group_median:
+    by: [title, Pclass]
+
+split:
+  test: 0
+
+model:
+  logistic:
+    reg_param: [0.001, 0.01]
+  gbt:
+    max_iter: [50, 100]
+    max_depth: [2, 3]
+  random_forest:
+    num_trees: 200
+    max_depth: [4, 6]
+    min_instances_per_node: 3
