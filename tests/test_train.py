@@ -142,10 +142,10 @@ def test_bad_input_gets_a_short_message_and_registers_nothing(cli, client, overr
 
 
 def test_a_failed_candidate_is_a_failed_child_and_the_rest_go_on(cli, client):
-    table = saved(customers().assign(size=[1.7e308, 1.6e308] * 150))
+    table = saved(customers().assign(size=[1e200, 2e200] * 150))
     cli("train", *table, *ONE, "scaler=none", "model=[logistic,decision_tree]")
     (failed,) = [run for run in runs_of(client)[1] if run.info.status == "FAILED"]
-    assert "not finite" in failed.data.tags["error"]
+    assert "too large" in failed.data.tags["error"]
     assert client.get_registered_model("customers_churn").aliases
 
 

@@ -59,7 +59,7 @@ def test_fills_scalers_and_prefixes_share_one_fit():
 
 def test_the_folds_statistics_cost_no_spark_job(spark):
     def jobs():
-        return spark.sparkContext._jsc.sc().dagScheduler().nextJobId().get()
+        return spark.sparkContext._jsc.sc().dagScheduler().nextJobId()
 
     before = jobs()
     assert searched(*saved(customers()), "split.folds=10", "model=logistic").ranked
@@ -91,7 +91,7 @@ def test_with_shuffled_labels_rates_and_a_blend_stay_at_chance():
 
 @pytest.mark.parametrize("metric", ["f1", "balanced_accuracy"])
 def test_a_threshold_helps_a_rare_class(metric):
-    frame = customers(3000)
+    frame = customers(6000).drop(columns="plan")
     table = (
         *saved(frame[(frame.churn == "no") | (frame.index % 12 == 0)]),
         "fill=mean",
@@ -104,5 +104,5 @@ def test_a_threshold_helps_a_rare_class(metric):
 
 
 def test_if_every_candidate_fails_so_does_the_search():
-    with pytest.raises(UserError, match=r"Every candidate failed.*not finite"), np.errstate(all="ignore"):
-        searched(*saved(customers().assign(age=[1.7e308, 1.6e308] * 150)), "model=logistic", "scaler=none")
+    with pytest.raises(UserError, match=r"Every candidate failed.*too large"):
+        searched(*saved(customers().assign(age=[1e200, 2e200] * 150)), "model=logistic", "scaler=none")

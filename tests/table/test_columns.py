@@ -10,7 +10,7 @@ RANDOM = np.random.default_rng(1)
 
 
 def column(cells, *overrides):
-    table = profiled(*saved(customers().assign(extra=cells)), *overrides)
+    table = profiled(*saved(customers().drop(columns="age").assign(extra=cells)), *overrides)
     return next(column for column in table.columns if column.name == "extra")
 
 

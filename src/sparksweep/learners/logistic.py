@@ -32,6 +32,8 @@ class Logistic(Learner):
         weights = self.class_weights(y, classes)[y]
         weights /= weights.sum()
         l1, l2 = self.reg_param * self.elastic_net_param, self.reg_param * (1 - self.elastic_net_param)
+        if not np.abs(training.x).max() < 1e150:
+            raise ArithmeticError("A column's numbers are too large to square. Scale it down.")
         centre = training.x.mean(axis=0)
         x = training.x - centre
         # In these units, the loss curves about equally in every direction.

@@ -114,7 +114,7 @@ def _results(fit: Fit, group: list[Candidate], folds: list[Scored], judge: Judge
                 size, sizes = choices.rounds(grid.ladder(size), [fold.shares for fold in folds], judge.ys)
             shares = [fold.shares[own] for fold, own in zip(folds, sizes, strict=True)]
             if not all(np.isfinite(fold).all() for fold in shares):
-                raise ArithmeticError("Its probabilities are not finite. The numbers may be too large: try a scaler.")
+                raise ArithmeticError("Its probabilities are not finite.")
             nodes = round(size * np.mean([fold.nodes / fold.size for fold in folds]))
             judged[candidate.size] = judge.result("", {}, (Part(candidate, fit, size, nodes),), shares)
         shared = judged[candidate.size]

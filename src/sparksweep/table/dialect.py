@@ -96,7 +96,10 @@ def find(path: Path, reading: Reading) -> Dialect:
     ends_in_separator = width == len(header) + 1 and not any(row[-1] for row in body if len(row) == width)
     if not ends_in_separator and (width > len(header) or any(header[width:])):
         width = len(header)
-    return Dialect(encoding, separator, column_names(header[:width]), width, records[at][0], at)
+    names = header[:width]
+    while body and not names[-1] and not any(any(row[len(names) - 1 :]) for row in body):
+        names.pop()
+    return Dialect(encoding, separator, column_names(names), width, records[at][0], at)
 
 
 def _sniffed(path: Path, lines: Sequence[str]) -> str:

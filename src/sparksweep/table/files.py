@@ -67,7 +67,7 @@ class Reader:
         for folder in file.relative_to(self.root).parts[:-1] if self.root else ():
             name, is_partition, value = map(unquote, folder.partition("="))
             if is_partition and name not in block.column_names:
-                cell = pa.scalar(None if value == "__HIVE_DEFAULT_PARTITION__" else value, pa.string())
+                cell = pa.scalar(None if value == "__HIVE_DEFAULT_PARTITION__" else value, pa.large_string())
                 block = block.append_column(name, pa.repeat(cell, len(block)))
         return block
 
