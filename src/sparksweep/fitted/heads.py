@@ -95,26 +95,33 @@ class Trees:
         return [total / size for total, size in zip(totals, sizes, strict=True)]
 
     def _leaves(self, x: Array) -> Iterator[tuple[slice, Array]]:
-        children, feature, depth = self._walk
-        roots = self.starts[:-1, None].astype(np.intp)
+        roots = self.starts[:-1].astype(np.intp)
         step = max(_STEP // len(roots), 1)
         for start in range(0, len(x), step):
             block = np.ascontiguousarray(x[start : start + step])
-            flat, offsets = block.ravel(), np.arange(0, block.size, block.shape[1])
-            nodes = roots.repeat(len(block), axis=1)
-            for _ in range(depth):
-                at = feature.take(nodes)
-                at += offsets
-                values = flat.take(at)
-                goes_right = values > self.threshold.take(nodes)
-                if len(self.subsets):
-                    subset = self.subset.take(nodes)
-                    nominal = subset >= 0
-                    goes_right[nominal] = ~self.subsets[subset[nominal], values[nominal].astype(np.intp)]
-                nodes += nodes
-                nodes += goes_right
-                nodes = children.take(nodes)
-            yield slice(start, start + step), nodes
+            rows = np.tile(np.arange(0, block.size, block.shape[1]), len(roots))
+            leaves = self._descend(roots.repeat(len(block)), rows, block.ravel(), 0)
+            yield slice(start, start + step), leaves.reshape(len(roots), -1)
+
+    def _descend(self, nodes: Array, rows: Array, cells: Array, done: int) -> Array:
+        """From each node to its leaf. `rows` says where in `cells` the row at that node starts."""
+        children, feature, depth = self._walk
+        for level in range(done, depth):
+            if level > done and level >= 8 and level % 3 == 2 and len(nodes) > 2000:  # leave behind those at a leaf
+                going = np.flatnonzero(self.left.take(nodes) >= 0)
+                nodes[going] = self._descend(nodes.take(going), rows.take(going), cells, level)
+                break
+            at = feature.take(nodes)
+            at += rows
+            values = cells.take(at)
+            goes_right = values > self.threshold.take(nodes)
+            if len(self.subsets):
+                nominal = np.flatnonzero(self.subset.take(nodes) >= 0)
+                goes_right[nominal] = ~self.subsets[self.subset[nodes[nominal]], values[nominal].astype(np.intp)]
+            nodes += nodes
+            nodes += goes_right
+            nodes = children.take(nodes)
+        return nodes
 
     @cached_property
     def _walk(self) -> tuple[Array, Array, int]:

@@ -1,6 +1,7 @@
 """Gradient-boosted trees."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -25,6 +26,9 @@ class Boosting(TreeLearner):
     @property
     def stops_early(self) -> bool:
         return self.early_stopping
+
+    def without_stopping(self) -> Self:
+        return replace(self, early_stopping=False)
 
     def obstacle(self, engine: str, classes: int) -> str:
         if engine == "mllib" and classes > 2:

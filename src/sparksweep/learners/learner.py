@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -61,6 +61,9 @@ class Learner(Section):
     @property
     def stops_early(self) -> bool:
         return False
+
+    def without_stopping(self) -> Self:
+        return self
 
     def obstacle(self, engine: str, classes: int) -> str:
         """Why it cannot run here, if it cannot."""

@@ -23,10 +23,9 @@ def _cross_fitted(choose: Callable[[list[Array]], T], folds: Sequence[Array]) ->
 
 
 def rounds(sizes: Sequence[int], staged: Sequence[Mapping[int, Array]], ys: Sequence[Array]) -> tuple[int, list[int]]:
-    curves = [
-        np.array([metrics.losses(y, fold[size]).sum() for size in sizes]) for fold, y in zip(staged, ys, strict=True)
-    ]
-    return _cross_fitted(lambda some: sizes[np.sum(some, axis=0).argmin()], curves)
+    """The geometric mean of the rounds at which each fold did best."""
+    losses = [[metrics.losses(y, fold[size]).sum() for size in sizes] for fold, y in zip(staged, ys, strict=True)]
+    return _cross_fitted(lambda some: sizes[int(np.ceil(np.mean(some)))], np.argmin(losses, axis=1).tolist())
 
 
 def thresholds(

@@ -40,7 +40,7 @@ def run(
     schedule = _Schedule(engine, len(judge.ys), search)
     for fit, group, futures in schedule.started(grid.fits(candidates, has_gaps)):
         try:
-            found = list(_results(fit, group, [future.result() for future in futures], judge))
+            found = list(_results(fit, group, [future.result() for future in futures], engine, judge))
         except Exception as error:
             found = [Result(candidate.name, candidate.params, error=reason(error)) for candidate in group]
         schedule.learn(group, judge.ranked(found), search.metric)
@@ -105,14 +105,20 @@ class _Schedule:
         return self._engine.validate(fit, fold) if in_time else None
 
 
-def _results(fit: Fit, group: list[Candidate], folds: list[Scored], judge: Judge) -> Iterator[Result]:
+def _results(fit: Fit, group: list[Candidate], folds: list[Scored], engine: Engine, judge: Judge) -> Iterator[Result]:
     judged: dict[int, Result] = {}
     for candidate in group:
         if candidate.size not in judged:
             size, sizes = candidate.size, [candidate.size] * len(folds)
             if fit.learner.stops_early:
                 size, sizes = choices.rounds(grid.ladder(size), [fold.shares for fold in folds], judge.ys)
-            shares = [fold.shares[own] for fold, own in zip(folds, sizes, strict=True)]
+            # A fold that stopped short of the others' choice is fitted again: its own rows must not decide its size.
+            short = [k for k, fold in enumerate(folds) if fold.size < sizes[k]]
+            fixed = {
+                k: Fit(fit.recipe, grid.grown_to(fit.learner.without_stopping(), sizes[k]), (sizes[k],)) for k in short
+            }
+            again = {k: engine.submit(engine.validate, fixed[k], k) for k in short}
+            shares = [(again[k].result() if k in again else fold).shares[sizes[k]] for k, fold in enumerate(folds)]
             if not all(np.isfinite(fold).all() for fold in shares):
                 raise ArithmeticError("Its probabilities are not finite.")
             nodes = round(size * np.mean([fold.nodes / fold.size for fold in folds]))
