@@ -63,11 +63,17 @@ def test_mlflow_run_works_from_a_git_url_with_relative_paths(tmp_path, client):
 
     def run(*words, **parameters):
         given = [word for key, value in parameters.items() for word in ("-P", f"{key}={value}")]
-        return finished(started("run", url, "--env-manager", "local", *words, *given, program=["mlflow"], env=os.environ | redirect))
+        return finished(
+            started("run", url, "--env-manager", "local", *words, *given, program=["mlflow"], env=os.environ | redirect)
+        )
 
     run(data="my table.csv", label="churn", overrides=" ".join(ONE))
     (parent,), (child,) = runs_of(client)
-    assert (parent.info.status, parent.data.params["label"], parent.data.params["best.model"]) == ("FINISHED", "churn", "logistic")
+    assert (parent.info.status, parent.data.params["label"], parent.data.params["best.model"]) == (
+        "FINISHED",
+        "churn",
+        "logistic",
+    )
     assert child.data.tags["mlflow.parentRunId"] == parent.info.run_id
     run("-e", "predict", model_uri="models:/my_table_churn@challenger", input="my table.csv", output="out.csv")
     assert len(Path("out.csv").read_text().splitlines()) == 301

@@ -44,7 +44,9 @@ def test_a_user_compares_runs_opens_the_report_and_finds_the_alias(cli, served_s
         page = browser.new_page(viewport={"width": 1500, "height": 1100})
         page.route(lambda url: url.startswith("http") and not url.startswith(served_store), lambda route: route.abort())
         expect.set_options(timeout=60_000)
-        page.goto(f"{served_store}/#/experiments/{experiment}/runs?orderByKey=metrics.%60cv_accuracy%60&orderByAsc=false")
+        page.goto(
+            f"{served_store}/#/experiments/{experiment}/runs?orderByKey=metrics.%60cv_accuracy%60&orderByAsc=false"
+        )
         expect(page.get_by_text("sweep on browsed").first).to_be_visible()
         page.goto(f"{served_store}/#/experiments/{experiment}/runs/{parent.info.run_id}/artifacts/report.html")
         expect(page.frame_locator("iframe").get_by_text("Which columns matter")).to_be_visible()
