@@ -23,7 +23,7 @@ model:
   logistic_hinge:
     reg_param: [0.01, 0.001, 0.05, 0.0001]
   gbt:
-    max_depth: [2, 4, 7]
+    max_depth: [4, 7, 2]
     max_iter: 2000
     early_stopping: true
     step_size: 0.05
@@ -32,12 +32,15 @@ model:
     min_instances_per_node: 2
     max_bins: 128
   random_forest:
-    num_trees: 150
-    max_depth: 16
-    min_instances_per_node: [5, 1]
+    num_trees: 100
+    max_depth: 20
+    min_instances_per_node: 1
+    impurity: entropy
     max_bins: 128
+    rows_per_tree: 8000
   extra_trees:
-    num_trees: 150
+    num_trees: 120
     max_depth: 24
-    min_instances_per_node: [5, 1]
+    min_instances_per_node: [1, 5]
     feature_subset_strategy: 0.5
+    rows_per_tree: 8000

@@ -15,7 +15,7 @@ from sparksweep.table.rows import TEST
 OTHER_VALUES = {
     **{"class_weight": "balanced", "max_depth": 2, "max_bins": 4, "min_instances_per_node": 30, "impurity": "entropy"},
     **{"num_trees": 3, "subsampling_rate": 0.5, "feature_subset_strategy": 0.1, "max_iter": 2, "step_size": 0.5},
-    **{"reg_param": 0.5, "elastic_net_param": 1.0},
+    **{"reg_param": 0.5, "elastic_net_param": 1.0, "rows_per_tree": 50},
 }
 
 

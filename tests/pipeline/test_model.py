@@ -56,7 +56,7 @@ def test_a_blend_with_thresholds_dates_and_codes_agrees_with_spark(spark, classe
         "features.derive.year=year(joined)",
     )
     models = [model_of(*table, f"model={name}") for name in ("logistic", "gbt", "random_forest")]
-    members = tuple(replace(m.members[0], weight=w) for m, w in zip(models, (0.5, 0.3, 0.2), strict=True))
+    members = tuple(replace(m.members[0], weight=w, floor=0.003) for m, w in zip(models, (0.5, 0.3, 0.2), strict=True))
     assert (
         difference(replace(models[0], members=members, thresholds=(0.7, 0.2, 0.1)[:classes]), profiled(*table).sample)
         < 1e-12

@@ -10,7 +10,7 @@ import numpy as np
 
 from .derived import Derived, evaluate, sql_table
 from .features import Feature, matrix, needs
-from .heads import Head
+from .heads import Head, softmax
 from .inputs import Cells, Input
 from .values import Array, Values
 from .variables import Variable, Viewed
@@ -36,7 +36,8 @@ class Label:
 class Member:
     features: tuple[Feature, ...]
     head: Head
-    weight: float = 1.0
+    weight: float = 1.0  # in a blend, the power of its probabilities
+    floor: float = 0.0  # which are first raised by this, so that no member can rule a class out
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,15 @@ class Model:
 
 
 def blended(members: Sequence[Member], viewed: Viewed) -> Array:
-    shares = [m.weight * np.concatenate([m.head.probabilities(x) for x in blocks(m.features, viewed)]) for m in members]
-    return np.asarray(sum(shares[1:], shares[0]))
+    shares = [np.concatenate([m.head.probabilities(x) for x in blocks(m.features, viewed)]) for m in members]
+    return pooled(members, shares)
+
+
+def pooled(members: Sequence[Member], shares: Sequence[Array]) -> Array:
+    """A blend is a weighted geometric mean of its members' probabilities."""
+    if len(members) == 1:
+        return shares[0]
+    return softmax(np.sum([m.weight * np.log(own + m.floor) for m, own in zip(members, shares, strict=True)], axis=0))
 
 
 def blocks(features: Sequence[Feature], viewed: Viewed) -> Iterator[Array]:

@@ -23,7 +23,7 @@ class DecisionTree(TreeLearner):
     splitter: ClassVar[str] = "best"
     libraries = ("sklearn.tree", "xgboost")
 
-    def sampling(self, features: int) -> tuple[int, float | None, int]:
+    def sampling(self, rows: int, features: int) -> tuple[int, float | None, int]:
         """The number of trees, the share of rows that each draws (None for all, once), and the features per split."""
         return 1, None, features
 
@@ -32,7 +32,7 @@ class DecisionTree(TreeLearner):
         from sklearn.tree import DecisionTreeClassifier
 
         bins = training.binned(self.max_bins)
-        trees, share, features = self.sampling(training.x.shape[1])
+        trees, share, features = self.sampling(*training.x.shape)
         x, y, repeats = bins.merged if self.min_instances_per_node == 1 else (bins.x, bins.y, np.ones(len(bins.y)))
         weights = self.class_weights(bins.y, training.classes)[y]
         if len(y) > _MANY_ROWS and self.impurity == "gini" and self.splitter == "best" and self.max_depth <= 12:
@@ -78,6 +78,7 @@ class RandomForest(DecisionTree):
     num_trees: Count = 20
     subsampling_rate: Share = 1.0
     feature_subset_strategy: Subset = "auto"
+    rows_per_tree: Annotated[int, Field(ge=10)] | None = None
 
     kind = "forest"
     grows = "num_trees"
@@ -86,11 +87,16 @@ class RandomForest(DecisionTree):
     def strategy(self) -> Subset:
         return "sqrt" if self.feature_subset_strategy == "auto" else self.feature_subset_strategy
 
-    def sampling(self, features: int) -> tuple[int, float | None, int]:
-        return self.num_trees, self.subsampling_rate, features_per_split(self.strategy, features)
+    def share(self, rows: int) -> float:
+        return min(self.subsampling_rate, (self.rows_per_tree or rows) / rows)
+
+    def sampling(self, rows: int, features: int) -> tuple[int, float | None, int]:
+        return self.num_trees, self.share(rows), features_per_split(self.strategy, features)
 
     def on_mllib(self, frame: Frame, seed: int) -> Trees:
         settings = asdict(self) | {"feature_subset_strategy": str(self.strategy)}
+        if settings.pop("rows_per_tree"):
+            settings["subsampling_rate"] = self.share(frame.rows.count())
         return mllib.trees(self.kind, "RandomForestClassifier", settings, frame, seed)
 
 
@@ -103,6 +109,6 @@ class ExtraTrees(RandomForest):
     def obstacle(self, engine: str, classes: int) -> str:
         return "MLlib has no extra trees" if engine == "mllib" else ""
 
-    def sampling(self, features: int) -> tuple[int, float | None, int]:
-        trees, share, per_split = super().sampling(features)
+    def sampling(self, rows: int, features: int) -> tuple[int, float | None, int]:
+        trees, share, per_split = super().sampling(rows, features)
         return trees, None if share == 1 else share, per_split

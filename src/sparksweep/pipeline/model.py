@@ -24,22 +24,34 @@ def save(model: Model, columns: Sequence[str], folder: Path) -> None:
     views = Views(model.sources, model.variables)
     expressions = [[rendered.columns(f, views.of) for f in member.features] for member in model.members]
     pipeline, vectors = vectorising(views, [member.features for member in model.members], expressions)
-    alone, decided = len(model.members) == 1, len(model.members) == 1 and not model.thresholds
+    temporary = [*dict.fromkeys(alias(e) for member in expressions for feature in member for e in feature)]
+    alone, decided = len(model.members) == 1, not model.thresholds
     shares = [_SHARES] if alone else [f"{_SHARES}_{index}" for index in range(len(vectors))]
     for member, vector, output in zip(model.members, vectors, shares, strict=True):
-        names = stages.columns(vector, output, _CLASS if decided else "")
+        names = stages.columns(vector, output, _CLASS if alone and decided else "")
         if isinstance(member.head, Linear):
             pipeline.append(stages.logistic(member.head, names))
         else:
             pipeline += stages.trees(member.head, sum(feature.width for feature in member.features), names)
     identity = np.eye(len(model.label.classes))
     if not alone:
-        weights = np.vstack([member.weight * identity for member in model.members])
-        pipeline += [stages.assembler(shares, "_ss_members"), stages.product(weights, "_ss_members", _SHARES)]
+        # SQL cannot look into a vector, but it can read one's text, which holds every digit.
+        arrays = {f"{name}_array": f"from_json(string({name}), 'array<double>')" for name in shares}
+        logs = {
+            f"{name}_{index}": f"ln({name}[{index}] + {sql.number(member.floor)})"
+            for name, member in zip(arrays, model.members, strict=True)
+            for index in range(len(identity))
+        }
+        pooling = Linear(np.vstack([member.weight * identity for member in model.members]), np.zeros(len(identity)))
+        pipeline += [
+            stages.query(sql.extended(sql.extended("SELECT * FROM __THIS__", arrays), logs, arrays)),
+            stages.assembler(list(logs), "_ss_members"),
+            stages.logistic(pooling, stages.columns("_ss_members", _SHARES, _CLASS if decided else "")),
+        ]
+        temporary += logs
     if not decided:
         largest = Linear(identity * (1 / np.array(model.thresholds or 1.0)), np.zeros(len(identity)))
         pipeline.append(stages.logistic(largest, stages.columns(_SHARES, prediction=_CLASS)))
-    temporary = [*dict.fromkeys(alias(e) for member in expressions for feature in member for e in feature)]
     temporary += [name for stage in pipeline for name in _outputs(stage)]
     stages.save([*pipeline, stages.query(_answering(model, columns, temporary))], folder)
 

@@ -65,16 +65,6 @@ def assembler(inputs: Sequence[str], output: str) -> Stage:
     return Stage("feature.VectorAssembler", {"inputCols": inputs, "outputCol": output})
 
 
-def product(matrix: Array, given: str, output: str) -> Stage:
-    """A vector times a matrix, which is all that a PCAModel does."""
-    data = {
-        "pc": parquet.matrix(matrix, by_row=False),
-        "explainedVariance": parquet.vectors(np.zeros((1, matrix.shape[1]))),
-    }
-    params = {"inputCol": given, "outputCol": output, "k": matrix.shape[1]}
-    return Stage("feature.PCAModel", params, {"data": pa.table(data)})
-
-
 def columns(features: str, probability: str = "", prediction: str = "", raw: str = "") -> dict[str, str]:
     """A classifier adds only the columns that have a name."""
     return {

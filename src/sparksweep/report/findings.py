@@ -8,7 +8,7 @@ import numpy as np
 from sparksweep.config.compose import AXES
 from sparksweep.fitted.features import matrix, spans
 from sparksweep.fitted.heads import Trees
-from sparksweep.fitted.model import Member
+from sparksweep.fitted.model import Member, pooled
 from sparksweep.search import metrics
 from sparksweep.search.results import Board, Result
 from sparksweep.table.rows import Rows
@@ -52,16 +52,16 @@ def importance(members: Sequence[Member], rows: Rows) -> dict[str, float]:
     count = int(np.clip(_STEPS / len(columns) / (steps + 1), _FEWEST_ROWS, _MOST_ROWS))
     rows, order = rows.take(np.arange(count) % len(rows)), np.random.default_rng(0).permutation(count)
     xs = [np.ascontiguousarray(matrix(member.features, rows.viewed)) for member in members]
-    plain = [member.weight * member.head.probabilities(x) for member, x in zip(members, xs, strict=True)]
+    plain = [member.head.probabilities(x) for member, x in zip(members, xs, strict=True)]
 
     def loss(shuffled: dict[int, list[int]]) -> float:
         shares = list(plain)
         for index, places in shuffled.items():
             x, kept = xs[index], xs[index][:, places]
             x[:, places] = kept[order]
-            shares[index] = members[index].weight * members[index].head.probabilities(x)
+            shares[index] = members[index].head.probabilities(x)
             x[:, places] = kept
-        return float(metrics.losses(rows.y, np.sum(shares, axis=0).clip(1e-4)).mean())
+        return float(metrics.losses(rows.y, pooled(members, shares).clip(1e-4)).mean())
 
     before = loss({})
     return dict(sorted(((name, loss(places) - before) for name, places in columns.items()), key=lambda item: -item[1]))

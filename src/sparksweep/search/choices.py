@@ -1,4 +1,4 @@
-"""What is chosen from out-of-fold predictions: rounds, decision thresholds and a blend's weights.
+"""What is chosen from out-of-fold predictions: boosting rounds and decision thresholds.
 
 Each is chosen once from all folds, for the final model, and once for each fold from the other folds alone, for that
 fold's score. So no score has seen its own rows.
@@ -14,18 +14,17 @@ from sparksweep.fitted.values import Array
 from sparksweep.search import metrics
 
 T = TypeVar("T")
-MOST_MEMBERS, MOST_NODES = 6, 500_000  # of a blend, so that Spark loads it in seconds
-_LEAST_WEIGHT, _STEPS, _BLEND_ROWS = 0.03, 150, 100_000
+Fold = TypeVar("Fold")
 
 
-def _cross_fitted(choose: Callable[[list[Array]], T], folds: Sequence[Array]) -> tuple[T, list[T]]:
+def cross_fitted(choose: Callable[[list[Fold]], T], folds: Sequence[Fold]) -> tuple[T, list[T]]:
     return choose(list(folds)), [choose([*folds[:k], *folds[k + 1 :]]) for k in range(len(folds))]
 
 
 def rounds(sizes: Sequence[int], staged: Sequence[Mapping[int, Array]], ys: Sequence[Array]) -> tuple[int, list[int]]:
     """The geometric mean of the rounds at which each fold did best."""
     losses = [[metrics.losses(y, fold[size]).sum() for size in sizes] for fold, y in zip(staged, ys, strict=True)]
-    return _cross_fitted(lambda some: sizes[int(np.ceil(np.mean(some)))], np.argmin(losses, axis=1).tolist())
+    return cross_fitted(lambda some: sizes[int(np.ceil(np.mean(some)))], np.argmin(losses, axis=1).tolist())
 
 
 def thresholds(
@@ -46,28 +45,4 @@ def thresholds(
         np.array([metrics.confusion(y, decide(fold, option), classes) for option in tried])
         for fold, y in zip(shares, ys, strict=True)
     ]
-    return _cross_fitted(lambda some: tried[metrics.of_counts(np.sum(some, axis=0), positive)[metric].argmax()], counts)
-
-
-def weights(shares: Sequence[Sequence[Array]], nodes: Sequence[int], ys: Sequence[Array]) -> tuple[Array, list[Array]]:
-    """`shares` has each member's folds. The weights of least log loss, on a few members."""
-    most = _BLEND_ROWS // len(ys)
-    right = [
-        np.column_stack([metrics.of_true_class(y[:most], member[k][:most]) for member in shares])
-        for k, y in enumerate(ys)
-    ]
-    return _cross_fitted(lambda some: _few_weights(np.vstack(some), np.array(nodes)), right)
-
-
-def _few_weights(right: Array, nodes: Array) -> Array:
-    kept, weight = np.arange(len(nodes)), np.full(len(nodes), 1 / len(nodes))
-    while True:
-        columns = right[:, kept]
-        for _ in range(_STEPS if len(kept) == len(nodes) else _STEPS // 5):  # expectation-maximisation
-            weight = weight * (1 / (columns @ weight) @ columns) / len(columns)
-        too_large = nodes[kept].sum() > MOST_NODES
-        if len(kept) == 1 or not (too_large or len(kept) > MOST_MEMBERS or weight.min() < _LEAST_WEIGHT):
-            return np.bincount(kept, weight / weight.sum(), len(nodes))
-        order = np.argsort(-weight / (1 + too_large * nodes[kept]), kind="stable")
-        order = np.sort(order[: len(kept) - max((len(kept) - MOST_MEMBERS) // 3, 1)])
-        kept, weight = kept[order], weight[order]
+    return cross_fitted(lambda some: tried[metrics.of_counts(np.sum(some, axis=0), positive)[metric].argmax()], counts)

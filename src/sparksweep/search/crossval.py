@@ -12,7 +12,7 @@ import numpy as np
 from sparksweep.config.settings import Search
 from sparksweep.errors import UserError, counted, reason
 from sparksweep.fitted.values import gaps
-from sparksweep.search import choices, grid
+from sparksweep.search import blend, choices, grid
 from sparksweep.search.engines import Engine
 from sparksweep.search.folds import Scored
 from sparksweep.search.grid import Candidate, Fit
@@ -49,8 +49,8 @@ def run(
             result.held_out = ()
     if not judge.ranked(results):
         raise UserError(f"Every candidate failed. The first, {results[0].name}: {results[0].error}")
-    if search.blend and (blend := _blend(judge.ranked(results), judge)):
-        tell([blend])
+    if search.blend and (blended := blend.of(judge.ranked(results), judge)):
+        tell([blended])
     if schedule.late:
         notes.append(f"search.seconds cut the search short: {counted(schedule.late, 'candidate')} skipped.")
     if schedule.unpromising:
@@ -127,17 +127,3 @@ def _results(fit: Fit, group: list[Candidate], folds: list[Scored], engine: Engi
         part = replace(shared.parts[0], candidate=candidate)
         params = {**candidate.params, **({"rounds": part.size} if fit.learner.stops_early else {})}
         yield replace(shared, name=candidate.name, params=params, parts=(part,), refitted={})
-
-
-def _blend(ranked: list[Result], judge: Judge) -> Result | None:
-    distinct = list({result.standing("log_loss"): result for result in reversed(ranked)}.values())
-    pool = sorted(distinct, key=lambda result: result.cv("log_loss"))[:40]
-    final, by_fold = choices.weights([r.held_out for r in pool], [r.parts[0].nodes for r in pool], judge.ys)
-    members = sorted(((float(w), r) for w, r in zip(final, pool, strict=True) if w), key=lambda member: -member[0])
-    if len(members) < 2:
-        return None
-    shares = [np.tensordot(own, [result.held_out[k] for result in pool], 1) for k, own in enumerate(by_fold)]
-    params = {axis: "+".join(sorted({r.params[axis] for _, r in members})) for axis in ("fill", "scaler")}
-    params |= {"model": "blend", "members": "; ".join(f"{weight:.2f} {result.name}" for weight, result in members)}
-    parts = tuple(replace(result.parts[0], weight=weight) for weight, result in members)
-    return judge.result(f"blend of {len(members)}", params, parts, shares)

@@ -23,12 +23,8 @@ def merit(metric: str, value: float) -> float:
     return -np.inf if np.isnan(value) else -value if metric == "log_loss" else value
 
 
-def of_true_class(y: Array, shares: Array) -> Array:
-    return np.asarray(shares[np.arange(len(y)), y].clip(_FLOOR))
-
-
 def losses(y: Array, shares: Array) -> Array:
-    return np.asarray(-np.log(of_true_class(y, shares)))
+    return np.asarray(-np.log(shares[np.arange(len(y)), y].clip(_FLOOR)))
 
 
 def confusion(y: Array, picked: Array, classes: int) -> Array:

@@ -14,7 +14,10 @@ from sparksweep.table.rows import Rows
 def refit(results: Sequence[Result], engine: Engine) -> dict[Result, tuple[Member, ...]]:
     fitting = {part.candidate: part for result in results for part in result.parts}
     futures = {candidate: engine.submit(_member, part, engine) for candidate, part in fitting.items()}
-    return {r: tuple(replace(futures[p.candidate].result(), weight=p.weight) for p in r.parts) for r in results}
+    return {
+        result: tuple(replace(futures[p.candidate].result(), weight=p.weight, floor=p.floor) for p in result.parts)
+        for result in results
+    }
 
 
 def _member(part: Part, engine: Engine) -> Member:

@@ -20,6 +20,7 @@ class Part:
     size: int
     nodes: int
     weight: float = 1.0
+    floor: float = 0.0
 
 
 @dataclass(eq=False)
