@@ -20,7 +20,7 @@ from sparksweep.search.folds import Folds
 from sparksweep.search.results import Board, Judge, Result
 from sparksweep.spark.session import Spark
 from sparksweep.table import hashing, load, source
-from sparksweep.table.rows import TEST, Rows
+from sparksweep.table.rows import Rows
 from sparksweep.tracking import flavours
 from sparksweep.tracking.job import Job, tracked
 from sparksweep.tracking.record import ARTIFACTS, MODEL, Record
@@ -39,6 +39,7 @@ def train(settings: Train, spark: Spark, given: Any = None, nested: bool = False
         model = assemble(fitted[board.winner], board.winner.thresholds, table, settings)
         saved = save(model, table, folder / MODEL)
         checked = background.submit(parity.check, saved, folder / MODEL / flavours.PIPELINE, table.sample, spark)
+        refit.score(fitted, rows, model.label.positive, list(fitted) if settings.report.models else [board.winner])
         console.leaderboard(board)
         artifacts.write(folder / ARTIFACTS, settings, table, board, fitted)
         console.winner(board.winner, np.bincount(rows.y).max() / len(rows))
@@ -69,10 +70,6 @@ def search(
                 candidates, engine, judge, settings.search, [job.candidate, advance, lambda _: spark.raise_if_failed()]
             )
         fitted = refit.refit(board.family_bests if split.test or settings.report.models else [board.winner], engine)
-    for result, members in fitted.items():
-        refit.score(result, members, "test", rows.held_out(TEST), positive)
-        if result is board.winner or settings.report.models:
-            refit.score(result, members, "train", rows.training(None), positive)
     return board, fitted
 
 

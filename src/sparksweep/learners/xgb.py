@@ -13,7 +13,7 @@ from sparksweep.learners.bins import Binned
 from sparksweep.learners.trees import NO_SUBSETS, TreeLearner, assembled
 
 Weighted: TypeAlias = tuple[Array, Array, Array]  # bins, labels, weights
-_CHECK_EVERY, _PATIENCE = 10, 30
+_CHECK_EVERY, _PATIENCE, _LEAST_GAIN = 10, 30, 0.0005
 
 
 def growth(learner: TreeLearner, share_of_features: float) -> dict[str, Any]:
@@ -62,7 +62,8 @@ def boosted(
             latest = booster.predict(held, output_margin=True, iteration_range=(done - _CHECK_EVERY, done))
             margins += latest.reshape(len(margins), -1) - base
             right = softmax(margins)[np.arange(len(margins)), watched[1]]
-            best = min(best, (-float(np.log(right + 1e-15) @ watched[2]), done))
+            if (loss := -float(np.log(right + 1e-15) @ watched[2])) < best[0] * (1 - _LEAST_GAIN):
+                best = (loss, done)
             if done > 1.25 * best[1] + _PATIENCE:
                 break
     sizes, nodes = _nodes(booster, bins)

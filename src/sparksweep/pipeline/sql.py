@@ -1,10 +1,12 @@
 """Values and names as Spark SQL. Whatever they hold, they stay values and names."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 
 # SQLTransformer replaces __THIS__, and Spark replaces ${...}, even inside quotes.
 _UNSAFE = re.compile(r"['\\\x00-\x1f]|\$(?=\{)|_(?=_THIS__)")
+_FEW = 32
 
 
 def text(value: str) -> str:
@@ -27,8 +29,12 @@ def name(column: str) -> str:
 def lookup(key: str, table: Mapping[str, float], otherwise: float) -> str:
     if not table:
         return number(otherwise)
-    entries = ", ".join(f"{text(level)}, {number(value)}" for level, value in table.items())
-    return f"coalesce(try_element_at(map({entries}), {key}), {number(otherwise)})"
+    if len(table) <= _FEW:
+        mapping = "map(" + ", ".join(f"{text(level)}, {number(value)}" for level, value in table.items()) + ")"
+    else:  # Spark takes seconds to analyse thousands of literals, but not to fold two
+        levels, values = (text(json.dumps(list(part), ensure_ascii=False)) for part in (table, table.values()))
+        mapping = f"map_from_arrays(from_json({levels}, 'array<string>'), from_json({values}, 'array<double>'))"
+    return f"coalesce(try_element_at({mapping}, {key}), {number(otherwise)})"
 
 
 def let(variable: str, value: str, body: str) -> str:

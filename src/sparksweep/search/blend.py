@@ -47,11 +47,10 @@ def _few_weights(logs: Array, y: Array, nodes: Array) -> Array:
     kept, weight = np.arange(len(nodes)), np.full(len(nodes), 1 / len(nodes))
     while True:
         weight = _weights(logs[kept], y, weight)
-        too_large, slight = nodes[kept].sum() > MOST_NODES, np.count_nonzero(weight < _LEAST_WEIGHT)
-        if len(kept) == 1 or not (too_large or slight or len(kept) > MOST_MEMBERS):
+        worth = weight / np.maximum(nodes[kept] / MOST_NODES / 4, _LEAST_WEIGHT)  # a large member must weigh more
+        if len(kept) == 1 or (worth.min() >= 1 and len(kept) <= MOST_MEMBERS and nodes[kept].sum() <= MOST_NODES):
             return np.bincount(kept, weight, len(nodes))
-        worth = weight / (1 + (too_large and not slight) * nodes[kept])
-        dropped = np.clip(slight or (len(kept) - MOST_MEMBERS) // 3, 1, len(kept) - 1)
+        dropped = np.clip(max(np.sum(weight < _LEAST_WEIGHT), (len(kept) - MOST_MEMBERS) // 3), 1, len(kept) - 1)
         order = np.sort(np.argsort(worth, kind="stable")[dropped:])
         kept, weight = kept[order], weight[order]
 

@@ -1,6 +1,6 @@
 """Fit the best candidates on all training rows, and test them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sparksweep.fitted.model import Member, blended
@@ -8,7 +8,7 @@ from sparksweep.search import metrics
 from sparksweep.search.engines import Engine
 from sparksweep.search.grid import grown_to
 from sparksweep.search.results import Part, Result
-from sparksweep.table.rows import Rows
+from sparksweep.table.rows import TEST, Rows
 
 
 def refit(results: Sequence[Result], engine: Engine) -> dict[Result, tuple[Member, ...]]:
@@ -27,7 +27,9 @@ def _member(part: Part, engine: Engine) -> Member:
     return replace(member, head=member.head.first(part.size))
 
 
-def score(result: Result, members: Sequence[Member], prefix: str, rows: Rows, positive: int) -> None:
-    if len(rows):
-        scores = metrics.scores(rows.y, blended(members, rows.viewed), positive, result.thresholds)
-        result.refitted |= {f"{prefix}_{name}": value for name, value in scores.items()}
+def score(fitted: Mapping[Result, Sequence[Member]], rows: Rows, positive: int, shown: Sequence[Result]) -> None:
+    """Give every result its `test_` metrics, and those that are shown in full their `train_` metrics."""
+    for prefix, some, results in (("test", rows.held_out(TEST), fitted), ("train", rows.training(None), shown)):
+        for result in results if len(some) else ():
+            scores = metrics.scores(some.y, blended(fitted[result], some.viewed), positive, result.thresholds)
+            result.refitted |= {f"{prefix}_{name}": value for name, value in scores.items()}
