@@ -19,7 +19,7 @@ search:
 
 model:
   logistic:
-    reg_param: [0.0003, 0.003, 0.02, 0.1]
+    reg_param: [0.001, 0.005, 0.02, 0.1]
   logistic_hinge:
     reg_param: [0.0001, 0.001, 0.01, 0.05]
   gbt:
@@ -32,7 +32,7 @@ model:
     min_instances_per_node: 2
     max_bins: 128
   extra_trees:
-    num_trees: 120
+    num_trees: 100
     max_depth: 24
     min_instances_per_node: [1, 5]
     feature_subset_strategy: 0.5

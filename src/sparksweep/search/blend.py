@@ -14,7 +14,7 @@ from sparksweep.search.results import Judge, Result
 MOST_MEMBERS, MOST_NODES = 6, 600_000  # so that Spark loads it in seconds
 _POOL, _CELLS, _LEAST_WEIGHT = 40, 100_000, 0.02
 _FLOOR = 0.003  # about what a forest of a hundred trees cannot tell from 0
-_PULL = 3  # towards equal weights, in units of one row's log loss
+_TO_EQUAL, _TO_ONE = 3, 100  # how hard the weights and their sum are pulled, in units of one row's log loss
 
 
 def of(ranked: Sequence[Result], judge: Judge) -> Result | None:
@@ -63,7 +63,7 @@ def _weights(logs: Array, y: Array, start: Array) -> Array:
 
     def loss(weight: Array) -> tuple[float, Array]:
         shares, uneven = softmax(np.tensordot(weight, logs, 1)), weight - 1 / len(weight)
-        value = metrics.losses(y, shares).sum() + _PULL * uneven @ uneven
-        return value, np.tensordot(logs, shares - truth) + 2 * _PULL * uneven
+        pull = _TO_EQUAL * uneven + _TO_ONE * uneven.sum()
+        return metrics.losses(y, shares).sum() + pull @ uneven, np.tensordot(logs, shares - truth) + 2 * pull
 
     return np.asarray(minimize(loss, start, jac=True, bounds=[(0, None)] * len(start), tol=1e-6).x)
