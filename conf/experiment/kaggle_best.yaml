@@ -9,7 +9,7 @@ data:
   path: bundled:titanic.csv
   label: Survived
   id: PassengerId
-  columns: [Pclass, Sex, Age, Fare, Embarked]
+  columns: [Pclass, Age]
 
 features:
   derive:
@@ -21,7 +21,7 @@ features:
   # Women and boys who travelled together mostly shared one fate. A null key is in no group.
   rates:
     family_rate: CASE WHEN title != 'Mr' THEN concat_ws(' ', split_part(Name, ',', 1), int(Pclass), Embarked) END
-    ticket_rate: CASE WHEN title != 'Mr' THEN Ticket END
+    ticket_rate: CASE WHEN title != 'Mr' THEN regexp_replace(Ticket, '.$', '') END  # neighbouring tickets too
 
 fill:
   group_median:
@@ -30,13 +30,14 @@ fill:
 split:
   test: 0
 
+# Deeper trees do no better in repeated cross-validation, and would only win by luck.
 model:
   logistic:
-    reg_param: [0.001, 0.01]
+    reg_param: [0.001, 0.003]
   gbt:
     max_iter: [50, 100]
-    max_depth: [2, 3]
+    max_depth: 2
   random_forest:
-    num_trees: 200
-    max_depth: [4, 6]
-    min_instances_per_node: 3
+    num_trees: 100
+    max_depth: 3
+    feature_subset_strategy: 0.7

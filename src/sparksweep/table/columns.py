@@ -98,7 +98,7 @@ def examine(column: Column, values: Values, settings: Train) -> None:
 
 def decide(column: Column, settings: Train) -> None:
     data, features, name = settings.data, settings.features, column.name
-    is_derived = name in features.derive
+    is_derived = name in features.derive or name in features.rates
     asked_for = name in (*data.keep, *data.columns, *data.categorical, *features.codes)
     if name in data.drop:
         column.left_out = "data.drop"
