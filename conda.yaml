@@ -8,10 +8,12 @@ dependencies:
   - pip:
       - pyspark>=4.3,<5
       - mlflow>=3.19,<4
+      - gitpython<3.3
       - hydra-core>=1.3,<1.4
       - numpy>=2
       - pandas>=2.2,<3
       - pyarrow>=18
+      - scipy>=1.13
       - scikit-learn>=1.8
       - xgboost-cpu>=3.1; sys_platform != 'darwin'
       - xgboost>=3.1; sys_platform == 'darwin'
