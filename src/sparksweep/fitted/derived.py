@@ -1,6 +1,7 @@
 """Columns made by SQL expressions: in DuckDB where the translation is faithful, otherwise in Spark."""
 
 import hashlib
+import json
 import os
 import sys
 import threading
@@ -11,9 +12,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from .inputs import Input
+from .inputs import Cells, Input
 from .values import BadInput, Values, to_arrow
 
+_FEW = 32
+_TYPES = {pa.string(): "VARCHAR", pa.float64(): "DOUBLE", pa.timestamp("us"): "TIMESTAMP"}
 _thread = threading.local()
 
 
@@ -63,7 +66,7 @@ def evaluate(derived: Sequence[Derived], table: pa.Table, spark: Any = None) -> 
     """Compute the columns: in this Spark session if one is given, else in DuckDB if they all can be."""
     names = [alias(column.name) for column in derived]
     if spark is None and all(column.duckdb for column in derived):
-        result = _in_duckdb(chain(derived, "duckdb", "SELECT * FROM given"), table)
+        result = _in_duckdb(derived, table)
     else:
         session = spark or _local_spark()
         view = alias(threading.get_ident())
@@ -82,15 +85,34 @@ def spark_frame(session: Any, table: pa.Table) -> Any:
     return session.createDataFrame(table, from_arrow_schema(table.schema, prefer_timestamp_ntz=True))
 
 
-def _in_duckdb(query: str, table: pa.Table) -> pa.Table:
+def _in_duckdb(derived: Sequence[Derived], table: pa.Table) -> Mapping[str, Cells]:
     import duckdb
 
     if not hasattr(_thread, "duckdb"):
-        _thread.duckdb = duckdb.connect(config={"enable_external_access": False, "threads": 1})
+        _thread.duckdb, _thread.prepared = duckdb.connect(config={"enable_external_access": False, "threads": 1}), {}
     try:
-        return pa.table(_thread.duckdb.from_arrow(table).query("given", query))
+        if 0 < len(table) <= _FEW:
+            return _prepared(tuple(derived), table)
+        query = chain(derived, "duckdb", "SELECT * FROM given")
+        result = pa.table(_thread.duckdb.from_arrow(table).query("given", query))
+        return dict(zip(result.column_names, result.columns, strict=True))
     except (duckdb.Error, pa.ArrowException, OSError) as error:
         raise BadInput(f"A feature expression failed on these rows: {str(error).splitlines()[0]}") from None
+
+
+def _prepared(derived: tuple[Derived, ...], table: pa.Table) -> Mapping[str, Cells]:
+    """Planning takes twenty times as long as a few rows do, and DuckDB keeps a plan only for SQL's EXECUTE."""
+    key, names = (derived, *table.column_names, *table.schema.types), [alias(column.name) for column in derived]
+    if key not in _thread.prepared:
+        types = json.dumps([{field.name: _TYPES[field.type] for field in table.schema}])
+        given = f"SELECT unnest(from_json(decode(unhex($1)), '{types}'), recursive := true)"
+        query = f"SELECT {', '.join(names)} FROM ({chain(derived, 'duckdb', given)})"
+        _thread.duckdb.execute(f"PREPARE {alias(key)} AS {query}")
+        _thread.prepared[key] = alias(key)
+    # EXECUTE takes no parameters of its own. In hexadecimal, no cell can be taken for SQL.
+    request = json.dumps(table.to_pylist(), default=str).encode().hex()
+    rows = _thread.duckdb.execute(f"EXECUTE {_thread.prepared[key]}('{request}'::VARCHAR)").fetchall()
+    return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
 
 
 def _local_spark() -> Any:

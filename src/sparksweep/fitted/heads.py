@@ -1,6 +1,8 @@
 """From the feature matrix to class probabilities: weights, or trees."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -10,6 +12,7 @@ import numpy as np
 from .values import Array
 
 _STEP = 32768  # trees x rows walked together: small enough to stay in the processor's cache
+_BLOCK, _MOST_THREADS = 2**21, 4  # leaf values that a thread holds; more threads would wait for the interpreter
 NODE_FIELDS = ("feature", "threshold", "left", "right", "subset", "value", "count", "gain")
 
 
@@ -83,25 +86,32 @@ class Trees:
         """The probabilities of the first n trees or rounds, for each n of the ascending `sizes`, in one walk."""
         sizes = [min(size, self.size) for size in sizes]
         totals = np.empty((len(sizes), len(x), len(self.base)))
-        for rows, leaves in self._leaves(x):
-            values = self.value.take(leaves, axis=0)
+        step = min(max(_BLOCK // len(self.starts) // self.value.shape[1], 16), _STEP // 8)
+
+        def add_up(start: int) -> None:
+            values = self.value.take(self._leaves(np.ascontiguousarray(x[start : start + step])), axis=0)
             if self.kind == "boosted":
                 values = values.reshape(self.size, self.per_round, -1).transpose(0, 2, 1)
             # Each prefix is summed from the start, so it rounds exactly as that model does alone.
             for total, size in zip(totals, sizes, strict=True):
-                total[rows] = values[:size].sum(axis=0)
+                total[start : start + step] = values[:size].sum(axis=0)
+
+        if len(x) <= 4 * step:
+            list(map(add_up, range(0, len(x), step)))
+        else:
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+                list(threads.map(add_up, range(0, len(x), step)))
         if self.kind == "boosted":
             return [softmax(total + self.base) for total in totals]
         return [total / size for total, size in zip(totals, sizes, strict=True)]
 
-    def _leaves(self, x: Array) -> Iterator[tuple[slice, Array]]:
-        roots = self.starts[:-1].astype(np.intp)
-        step = max(_STEP // len(roots), 1)
-        for start in range(0, len(x), step):
-            block = np.ascontiguousarray(x[start : start + step])
-            rows = np.tile(np.arange(0, block.size, block.shape[1]), len(roots))
-            leaves = self._descend(roots.repeat(len(block)), rows, block.ravel(), 0)
-            yield slice(start, start + step), leaves.reshape(len(roots), -1)
+    def _leaves(self, block: Array) -> Array:
+        """For each tree, each row's leaf."""
+        roots, rows = self.starts[:-1].astype(np.intp), np.arange(0, block.size, block.shape[1])
+        together = _STEP // len(block)
+        groups = (roots[start : start + together] for start in range(0, len(roots), together))
+        leaves = [self._descend(some.repeat(len(block)), np.tile(rows, len(some)), block.ravel(), 0) for some in groups]
+        return np.concatenate(leaves).reshape(len(roots), -1)
 
     def _descend(self, nodes: Array, rows: Array, cells: Array, done: int) -> Array:
         """From each node to its leaf. `rows` says where in `cells` the row at that node starts."""

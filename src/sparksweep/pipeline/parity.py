@@ -16,13 +16,13 @@ from sparksweep.spark.session import Spark
 
 TOLERANCE = 1e-6
 _PROBES = 24
-_CELLS = 20_000
+_CELLS, _FEWEST_ROWS = 6_000, 6  # Spark takes a fifth of a second over one row of a thousand columns
 
 
 def check(model: Model, pipeline: Path, sample: pa.Table, spark: Spark) -> float:
     """The largest difference in a probability, on rows of the table and on rows with gaps and unseen levels."""
     names = [column.name for column in model.sources.inputs]
-    sample = pa.table({name: _for_spark(sample[name]) for name in names})[: max(_CELLS // len(names), _PROBES)]
+    sample = pa.table({name: _for_spark(sample[name]) for name in names})[: max(_CELLS // len(names), _FEWEST_ROWS)]
     computed = {column.name for column in model.sources.only(d.name for d in model.sources.derived).inputs}
     try:
         rows = pa.concat_tables([sample, _probes(model, sample, set())])
@@ -64,11 +64,11 @@ def _for_spark(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _probes(model: Model, sample: pa.Table, untouched: set[str]) -> pa.Table:
     random, declared = np.random.default_rng(0), {variable.source for variable in model.variables if variable.codes}
-    rows = sample.take(np.arange(_PROBES) % len(sample))
+    rows = sample[:_PROBES]
     columns = []
     for column, values in zip(model.sources.inputs, rows.columns, strict=True):
         if column.name not in untouched:
-            draw = np.r_[0, 1, random.random(_PROBES - 2)]
+            draw = np.r_[0, 1, random.random(len(rows) - 2)]
             values = pc.if_else(draw < 0.3, None, values)
             if column.kind == "text" and values.type == pa.string() and column.name not in declared:
                 values = pc.if_else(draw > 0.7, "an unseen level", values)

@@ -50,7 +50,7 @@ def _few_weights(logs: Array, y: Array, nodes: Array) -> Array:
         worth = weight / np.maximum(nodes[kept] / MOST_NODES / 4, _LEAST_WEIGHT)  # a large member must weigh more
         if len(kept) == 1 or (worth.min() >= 1 and len(kept) <= MOST_MEMBERS and nodes[kept].sum() <= MOST_NODES):
             return np.bincount(kept, weight, len(nodes))
-        dropped = np.clip(max(np.sum(weight < _LEAST_WEIGHT), (len(kept) - MOST_MEMBERS) // 3), 1, len(kept) - 1)
+        dropped = np.clip(max(int(np.sum(weight < _LEAST_WEIGHT)), (len(kept) - MOST_MEMBERS) // 3), 1, len(kept) - 1)
         order = np.sort(np.argsort(worth, kind="stable")[dropped:])
         kept, weight = kept[order], weight[order]
 
