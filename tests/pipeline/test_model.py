@@ -14,6 +14,7 @@ from support import ONE, customers, model_of, profiled, saved, settings_of
 from sparksweep.errors import UserError
 from sparksweep.fitted.heads import Trees
 from sparksweep.fitted.inputs import Input
+from sparksweep.fitted.pyfunc import Scorer
 from sparksweep.fitted.values import to_arrow
 from sparksweep.pipeline import model as pipeline
 from sparksweep.pipeline import parity, reading
@@ -85,6 +86,15 @@ def test_any_name_and_any_text_survive(spark, texts):
     pipeline.save(model, list(frame), folder := Path(uuid.uuid4().hex).resolve())
     scored = pipeline.Loaded(spark, str(folder)).transform(spark.createDataFrame(pa.table(frame)))
     assert {row[0] for row in scored.select("predicted_label").collect()} == set(texts[3:5])
+
+
+def test_a_level_is_the_same_with_split_accents_or_no_break_spaces(spark):
+    usual, odd = "são paulo", "Sa\u0303o\u00a0Paulo"
+    table = saved(customers().replace({"pro": usual, "basic": "a\0"}))
+    model, sample = model_of(*table, *ONE, "fill=group_median"), profiled(*table).sample.to_pandas()
+    respelt = sample.replace({usual: odd})
+    assert Scorer(model).predict(respelt).equals(Scorer(model).predict(sample))
+    assert difference(model, pa.table(respelt)) < 1e-12
 
 
 def test_columns_may_have_the_names_that_spark_uses(spark):

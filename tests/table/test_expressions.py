@@ -45,7 +45,7 @@ def test_a_few_rows_get_the_values_that_many_do(spark):
     made = ("text=concat(plan, '!')", "number=age / 3", "hour=hour(joined)", "flag=visits > 2")
     sources = profiled(*saved(frame), *(f"features.derive.{each}" for each in made)).sources
     frame.loc[:5, "plan"] = ["it's", "a\0b", '\\"', "\U0001f600", "'); DROP --", None]
-    frame.loc[:2, "age"] = [0.1 + 0.2, 1e-300, None]
+    frame.loc[:2, "age"] = [0.1 + 0.2, 1e-300, float("nan")]
     frame.loc[3, "joined"] = None
     many, few = (sources.derive(sources.read(rows.to_dict("list"))) for rows in (frame, frame[:8]))
     assert not sources.need_spark

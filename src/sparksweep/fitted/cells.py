@@ -5,6 +5,7 @@ The patterns are written in the syntax that Python and Java share, because the S
 
 import math
 import re
+import unicodedata
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -121,10 +122,10 @@ def _year_month_day(first: str, second: str, third: str, day_first: bool | None)
 
 def level(written: str, match: str) -> str:
     """The form in which two spellings of one level are equal. `match` is exact, caseless, number or boolean."""
-    if match == "exact":
-        return written
-    key = written.lower()
-    if match != "caseless":
+    key = (written if match == "exact" else written.lower()).replace("\u00a0", " ")
+    if not key.isascii() and unicodedata.is_normalized("NFD", key):  # accents apart from their letters, as on macOS
+        key = unicodedata.normalize("NFC", key)
+    if match in ("number", "boolean"):
         key = _WHOLE.sub(r"\1\2", key)
     if match == "boolean":
         return "true" if key in TRUE else "false" if key in FALSE else key

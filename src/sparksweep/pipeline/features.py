@@ -60,7 +60,7 @@ def _view(variable: Variable, value: str, kind: str) -> str:
     level = reading.level(value if kind == "text" else reading.number_as_text(value), variable.match)
     if not variable.codes:
         return level
-    allowed = sql.texts(cells.level(code, variable.match) for code in variable.codes)
+    allowed = sql.texts(sorted(s for code in variable.codes for s in sql.spellings(cells.level(code, variable.match))))
     refusal = reading.failure(sql.text(variable.source), f"string({value})", variable.outside_codes)
     return sql.let("_l", level, f"IF(_l IS NULL OR _l IN ({allowed}), _l, {refusal})")
 

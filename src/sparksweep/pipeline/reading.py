@@ -6,7 +6,7 @@ from sparksweep.fitted import cells
 from sparksweep.fitted.inputs import Input
 from sparksweep.pipeline import sql
 
-_SPACES = sql.text(cells.SPACES)
+_SPACES, _NO_BREAK = sql.text(cells.SPACES), sql.text("\u00a0")
 
 
 def failure(column: str, value: str, problem: str) -> str:
@@ -28,10 +28,8 @@ def text(column: Input) -> str:
 
 
 def level(written: str, match: str) -> str:
-    if match == "exact":
-        return written
-    key = f"lower({written})"
-    if match != "caseless":
+    key = f"replace({written if match == 'exact' else f'lower({written})'}, {_NO_BREAK}, ' ')"
+    if match in ("number", "boolean"):
         key = f"regexp_replace({key}, {sql.text(cells.WHOLE)}, '$1$2')"
     if match == "boolean":
         true, false = sql.texts(cells.TRUE), sql.texts(cells.FALSE)

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from itertools import product
+from unicodedata import is_normalized, normalize
 
 # SQLTransformer replaces __THIS__, and Spark replaces ${...}, even inside quotes.
 _UNSAFE = re.compile(r"['\\\x00-\x1f]|\$(?=\{)|_(?=_THIS__)")
@@ -26,7 +28,14 @@ def name(column: str) -> str:
     return f"IDENTIFIER({text(quoted)})" if "${" in column or "__THIS__" in column else quoted
 
 
+def spellings(key: str) -> set[str]:
+    """Spark cannot join accents to their letters, so it must know a level, or each of a key's, both ways."""
+    parts = ({part, normalize("NFD", part)} if is_normalized("NFC", part) else {part} for part in key.split("\x1f"))
+    return {key} if key.isascii() else set(map("\x1f".join, product(*parts)))
+
+
 def lookup(key: str, table: Mapping[str, float], otherwise: float) -> str:
+    table = {spelt: value for level, value in table.items() for spelt in sorted(spellings(level))}
     if not table:
         return number(otherwise)
     if len(table) <= _FEW:

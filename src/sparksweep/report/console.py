@@ -14,6 +14,7 @@ from sparksweep.errors import counted, listed
 from sparksweep.fitted.values import Text, gaps
 from sparksweep.search.results import Board, Result
 from sparksweep.table.columns import Column
+from sparksweep.table.kinds import usual_spellings
 from sparksweep.table.load import Profile
 from sparksweep.table.rows import TEST, Rows
 
@@ -63,7 +64,7 @@ def _summary(column: Column) -> list[object]:
         return [None] * 5
     present = column.values[~gaps(column.values)]
     if isinstance(present, Text):
-        return [None, None, None, None, np.count_nonzero(present.counts())]
+        return [None, None, None, None, len(usual_spellings(present, column.match or "exact"))]
     if not len(present):
         return [None] * 5
     if column.kind == "date":

@@ -19,7 +19,7 @@ _AUC_CELLS = 2_000_000
 
 class Tally:
     def __init__(self, model: Model) -> None:
-        self._model, self.rows = model, 0
+        self._model, self.rows, self._has_ids = model, 0, True
         self._coded = {f.variable: f for m in model.members for f in m.features if isinstance(f, Coded)}
         self._filled: Counter[str] = Counter()
         self._unseen: Counter[str] = Counter()
@@ -29,6 +29,7 @@ class Tally:
     def add(self, scored: Scored) -> None:
         block, label = scored.block, self._model.label
         self.rows += len(block.rows)
+        self._has_ids = self._model.id_column in (None, *block.raw.column_names)
         self._filled.update({name: int(gaps(values).sum()) for name, values in block.typed.items()})
         for variable, feature in self._coded.items():
             column = levels(scored.viewed, variable)
@@ -43,6 +44,8 @@ class Tally:
             self._loss += metrics.losses(y, shares).sum()
 
     def lines(self) -> Iterator[str]:
+        if not self._has_ids:
+            yield f"The input has no {self._model.id_column!r}, so the output has no ids."
         for title, counts in (("Filled cells", self._filled), ("Unseen or rare levels", self._unseen)):
             columns = listed(f"{name} {count:,}" for name, count in (+counts).most_common())
             yield f"{title}: {counts.total():,}" + (f" ({columns})" if columns else "")

@@ -103,7 +103,7 @@ def find(path: Path, reading: Reading) -> Dialect:
 
 
 def _sniffed(path: Path, lines: Sequence[str]) -> str:
-    sample = "".join(line[: 2**16] for line in lines[:_SNIFFED_LINES])
+    sample = "".join(line[: 2**16] for line in lines[:_SNIFFED_LINES]).replace("\0", "")
     found = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
     if found is None:
         raise UserError(f"The separator of {path.name} is not clear. Set data.separator to ',', ';', '|' or tab.")
