@@ -1,6 +1,8 @@
+import json
 import re
 import shutil
 from pathlib import Path
+from urllib.parse import quote, urlencode
 
 import pytest
 from mlflow import MlflowClient
@@ -48,6 +50,12 @@ def test_a_user_compares_runs_opens_the_report_and_finds_the_alias(cli, served_s
             f"{served_store}/#/experiments/{experiment}/runs?orderByKey=metrics.%60cv_accuracy%60&orderByAsc=false"
         )
         expect(page.get_by_text("sweep on browsed").first).to_be_visible()
+        ids = json.dumps([run.info.run_id for run in runs if run is not parent])
+        page.goto(
+            f"{served_store}/#/compare-runs?{urlencode({'runs': ids, 'experiments': json.dumps([experiment])}, quote_via=quote)}"
+        )
+        expect(page.locator(".axis-title", has_text="cv_accuracy")).to_be_visible()
+        expect(page.locator(".axis-title", has_text="fill")).to_be_visible()
         page.goto(f"{served_store}/#/experiments/{experiment}/runs/{parent.info.run_id}/artifacts/report.html")
         expect(page.frame_locator("iframe").get_by_text("Which columns matter")).to_be_visible()
         page.goto(f"{served_store}/#/experiments/{experiment}/runs/{parent.info.run_id}")

@@ -37,10 +37,9 @@ class Column:
 
     @property
     def verdict(self) -> str:
-        outcome = (
-            f"left out: {self.left_out}" if self.left_out else f"stops the job: {self.fault}" if self.fault else ""
-        )
-        return "; ".join([outcome or "used", *self.remarks])
+        if self.left_out:
+            return f"left out: {self.left_out}"
+        return "; ".join([f"stops the job: {self.fault}" if self.fault else "used", *self.remarks])
 
 
 def profile(raw: pa.Table, rows: Array, separator: str, settings: Train, needed: set[str]) -> list[Column]:
