@@ -1,6 +1,6 @@
 # Dependencies only: `mlflow run` caches this environment, and runs the checkout's own source in it.
 name: sparksweep
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - openjdk=17

@@ -51,9 +51,8 @@ def test_a_user_compares_runs_opens_the_report_and_finds_the_alias(cli, served_s
         )
         expect(page.get_by_text("sweep on browsed").first).to_be_visible()
         ids = json.dumps([run.info.run_id for run in runs if run is not parent])
-        page.goto(
-            f"{served_store}/#/compare-runs?{urlencode({'runs': ids, 'experiments': json.dumps([experiment])}, quote_via=quote)}"
-        )
+        query = urlencode({"runs": ids, "experiments": json.dumps([experiment])}, quote_via=quote)
+        page.goto(f"{served_store}/#/compare-runs?{query}")
         expect(page.locator(".axis-title", has_text="cv_accuracy")).to_be_visible()
         expect(page.locator(".axis-title", has_text="fill")).to_be_visible()
         page.goto(f"{served_store}/#/experiments/{experiment}/runs/{parent.info.run_id}/artifacts/report.html")
