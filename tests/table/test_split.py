@@ -21,6 +21,11 @@ def test_the_split_is_stratified_and_seeded():
     assert ages[0] == ages[1] != ages[2]
 
 
+def test_the_split_ignores_the_order_of_rows_and_columns():
+    first, second = (folds_of(*saved(frame)).rows for frame in (customers(), customers().iloc[::-1, ::-1]))
+    np.testing.assert_array_equal(*(rows.held_out(TEST).viewed[Variable("age")] for rows in (first, second)))
+
+
 def test_the_split_is_the_same_at_1_and_at_7_partitions(spark):
     settings, found = settings_of("data.path=frame", "data.label=churn"), []
     for partitions in (1, 7):

@@ -76,7 +76,8 @@ def profile(raw: Raw, settings: Train, spark: Spark, name: str) -> Profile:
     columns = profiling.profile(described, rows, raw.separator, settings, needed)
     _raise_faults(c for c in columns if c.name in needed)
     # Settings such as data.drop do not change these keys, so runs that differ in them share their test rows.
-    keys = hashing.of_rows([y[rows], *(c.values for c in columns if c.values is not None and not c.unfit)])
+    by_name = sorted(columns, key=lambda column: column.name.lower())
+    keys = hashing.of_rows([y[rows], *(c.values for c in by_name if c.values is not None and not c.unfit)])
     order = split.shuffled(keys, settings.split.seed)
     rows, y = rows[order], y[rows][order]
     for column in columns:
