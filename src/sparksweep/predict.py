@@ -15,8 +15,6 @@ from sparksweep.tracking import flavours
 
 
 def predict(settings: Predict, spark: Spark) -> None:
-    if settings.output == settings.input:
-        raise UserError("output is the input. Choose another name.")
     if scorers.uses_spark(settings, spark):
         spark.require_scratch()
         spark.start()
@@ -29,7 +27,7 @@ def predict(settings: Predict, spark: Spark) -> None:
                 tally.add(scored)
                 yield _table(fetched.model, scored, settings.format)
 
-        output.write(tables(), settings.output, reader.files, spark)
+        output.write(tables(), settings.output, settings.input, spark)
     say(
         *dict.fromkeys(reader.notes),
         f"Wrote {counted(tally.rows, 'row')} to {settings.given.config['output']}.",

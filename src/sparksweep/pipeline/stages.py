@@ -81,7 +81,7 @@ def logistic(head: Linear, names: Mapping[str, str]) -> Stage:
         "numClasses": pa.array([max(margins, 2)], pa.int32()),
         "numFeatures": pa.array([features], pa.int32()),
         "interceptVector": parquet.vectors(head.intercept[None]),
-        "coefficientMatrix": parquet.matrix(head.weights.T, by_row=True),
+        "coefficientMatrix": parquet.matrix(head.weights.T),
         "isMultinomial": [margins > 1],
     }
     return Stage("classification.LogisticRegressionModel", names, {"data": pa.table(data)})

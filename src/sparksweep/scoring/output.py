@@ -5,11 +5,11 @@ import io
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,14 +21,15 @@ from sparksweep.errors import UserError, reason
 from sparksweep.spark.session import Spark
 from sparksweep.table import paths
 
+_IS_INPUT = "output is the input, or one of its files. Choose another name."
 _FORMULA, _NUMBER = r"^(\s*[=+\-@]|[\t\r])", r"^\s*[+-]?([0-9][0-9,]*\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?\s*$"
 
 
-def write(blocks: Iterable[pa.Table], target: str, inputs: Sequence[Path], spark: Spark) -> None:
+def write(blocks: Iterable[pa.Table], target: str, source: str, spark: Spark) -> None:
     """There is at least one block, though it may be empty."""
     if not target.lower().endswith((".csv", ".parquet")):
         raise UserError(scrub(f"output={target} must end in .csv or .parquet."))
-    place = _remotely(target, spark) if paths.is_remote(target) else _locally(target, inputs)
+    place = _remotely(target, source, spark) if paths.is_remote(target) else _locally(target, source)
     try:
         with place as path, path.open("wb") as file:
             (_csv if target.lower().endswith(".csv") else _parquet)(iter(blocks), file)
@@ -41,10 +42,10 @@ def write(blocks: Iterable[pa.Table], target: str, inputs: Sequence[Path], spark
 
 
 @contextmanager
-def _locally(target: str, inputs: Sequence[Path]) -> Iterator[Path]:
+def _locally(target: str, source: str) -> Iterator[Path]:
     path = paths.local_path(target).resolve()
-    if path.exists() and any(path.samefile(file) for file in inputs):
-        raise UserError(f"output={target} is the input. Choose another name.")
+    if path.exists() and not paths.is_remote(source) and any(map(path.samefile, paths.find(source))):
+        raise UserError(_IS_INPUT)
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
         raise UserError(f"{target} cannot be written: it is read-only, or not a file. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,8 +61,13 @@ def _locally(target: str, inputs: Sequence[Path]) -> Iterator[Path]:
 
 
 @contextmanager
-def _remotely(target: str, spark: Spark) -> Iterator[Path]:
+def _remotely(target: str, source: str, spark: Spark) -> Iterator[Path]:
+    from sparksweep.table import remote
+
     (system, path), jvm = spark.hadoop(target), spark.session._jvm
+    inputs = remote.listing(source, spark).paths.values() if paths.is_remote(source) else ()
+    if system.exists(path) and any(system.resolvePath(path).equals(_resolved(uri, spark)) for uri in inputs):
+        raise UserError(_IS_INPUT)
     if system.isDirectory(path):
         raise UserError(scrub(f"{target} is a folder. Choose another name."))
     yield (local := spark.folder / "output")
@@ -77,6 +83,11 @@ def _remotely(target: str, spark: Spark) -> Iterator[Path]:
         system.delete(old, False)
     finally:
         system.delete(partial, False)
+
+
+def _resolved(uri: str, spark: Spark) -> Any:
+    system, path = spark.hadoop(uri)
+    return system.resolvePath(path)
 
 
 def _parquet(blocks: Iterator[pa.Table], file: IO[bytes]) -> None:

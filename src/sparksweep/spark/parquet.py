@@ -29,9 +29,9 @@ def vectors(rows: Array) -> pa.Array:
     return pa.StructArray.from_arrays([*parts, lists(rows)], fields=list(VECTOR))
 
 
-def matrix(values: Array, by_row: bool) -> pa.Array:
-    fields = {"type": _DENSE, "numRows": values.shape[0], "numCols": values.shape[1], "isTransposed": by_row}
-    return pa.array([fields | {"values": values.ravel("C" if by_row else "F")}], MATRIX)
+def matrix(values: Array) -> pa.Array:
+    fields = {"type": _DENSE, "numRows": values.shape[0], "numCols": values.shape[1], "isTransposed": True}
+    return pa.array([fields | {"values": values.ravel()}], MATRIX)
 
 
 def write(table: pa.Table, file: Path, attributes: Mapping[str, Any] | None = None) -> str:

@@ -1,5 +1,7 @@
 """Tables behind a URI that only Spark's file systems reach."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
@@ -22,9 +24,20 @@ class Remote:
     size: int
 
 
+@contextmanager
+def explained(uri: str) -> Iterator[None]:
+    try:
+        yield
+    except (Py4JError, PySparkException) as error:
+        cause, why = getattr(error, "java_exception", None), reason(error)
+        while cause is not None and (cause := cause.getCause()) is not None:
+            why = reason(Exception(cause.getMessage() or why))
+        raise UserError(f"Spark cannot read {without_credentials(uri)}: {why}") from None
+
+
 def listing(uri: str, spark: Spark) -> Remote:
     paths, size = {}, 0
-    try:
+    with explained(uri):
         system, path = spark.hadoop(uri)
         matches = list(system.globStatus(path) or [])
         for index, match in enumerate(matches):
@@ -39,8 +52,6 @@ def listing(uri: str, spark: Spark) -> Remote:
             for name in data_files(list(found)):
                 paths[PurePath(f"{index:06}", name)] = found[name].getPath().toString()
                 size += found[name].getLen()
-    except (Py4JError, PySparkException) as error:
-        raise UserError(f"Spark cannot read {without_credentials(uri)}: {reason(error)}") from None
     if not paths:
         raise UserError(f"{without_credentials(uri)} does not exist, or holds no data file. Check the path.")
     return Remote(uri, paths, size)

@@ -51,7 +51,8 @@ def read(settings: Train, spark: Spark, given: Any = None) -> Raw:
         listing = remote.listing(path, spark)
         if listing.size > budget / _EXPANSION:
             spark.start(long_job=True)
-            return _from_spark(*remote.frame(listing, settings.data, spark), settings, spark, budget)
+            with remote.explained(path):
+                return _from_spark(*remote.frame(listing, settings.data, spark), settings, spark, budget)
         reader = remote.fetched(listing, settings.data, spark)
     else:
         reader = files.Reader.of(path, settings.data)
