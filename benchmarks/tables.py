@@ -16,7 +16,7 @@ def titanic_shaped(rows, file):
         drawn = real.iloc[random.integers(len(real), size=count)].assign(PassengerId=np.arange(count) + start + 1)
         drawn["Age"] = (drawn.Age + random.normal(0, 3, count)).clip(0.1).round(1)
         drawn["Fare"] = (drawn.Fare * random.lognormal(0, 0.2, count)).round(2)
-        drawn["Survived"] ^= random.random(count) < 0.1
+        drawn["Survived"] ^= (random.random(count) < 0.1).astype(int)
         drawn.to_csv(file, index=False, header=not start, mode="a" if start else "w")
     return file
 
