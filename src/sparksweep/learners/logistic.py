@@ -39,7 +39,7 @@ class Logistic(Learner):
         # In these units, the loss curves about equally in every direction.
         unit = 1 / np.sqrt(np.einsum("ij,ij->j", x, x) / len(x) / 4 + l2 + 1e-18)[:, None]
         first = int(classes == 2)  # two classes need one margin
-        targets, shape = np.eye(classes)[y][:, first:], (x.shape[1], classes - first)
+        targets, shape = np.eye(classes)[first:].take(y, axis=1).T, (x.shape[1], classes - first)
         # A weight is the difference of two parts that are at least 0, which makes its absolute value smooth.
         signs = np.array([1, -1] if l1 else [1])[:, None, None]
 
@@ -49,7 +49,7 @@ class Logistic(Learner):
 
         def loss(point: Array) -> tuple[float, Array]:
             slopes, intercept, parts = model(point)
-            shares = softmax(x @ slopes + intercept)
+            shares = softmax((slopes.T @ x.T).T + intercept)  # stored by class, where NumPy sums a row much faster
             errors = (shares[:, first:] - targets) * weights[:, None]
             value = -np.log(shares[np.arange(len(y)), y] + 1e-300) @ weights + l2 / 2 * (slopes**2).sum()
             gradient = (signs * (x.T @ errors + l2 * slopes) + l1) * unit
