@@ -39,7 +39,7 @@ class Logistic(Learner):
         # In these units, the loss curves about equally in every direction.
         unit = 1 / np.sqrt(np.einsum("ij,ij->j", x, x) / len(x) / 4 + l2 + 1e-18)[:, None]
         first = int(classes == 2)  # two classes need one margin
-        targets, shape = np.eye(classes)[first:].take(y, axis=1).T, (x.shape[1], classes - first)
+        targets, shape = np.asfortranarray(np.eye(classes)[y, first:]), (x.shape[1], classes - first)
         # A weight is the difference of two parts that are at least 0, which makes its absolute value smooth.
         signs = np.array([1, -1] if l1 else [1])[:, None, None]
 
